@@ -1,0 +1,58 @@
+// What a secret looks like, by its name or by its shape.
+
+const SECRET_WORD =
+  /(?:^|_)(?:\w*(?:token|secret|passw(?:or)?d|apikey)|pass|passphrase|pwd|key|credentials?|auth|pat|dsn|cookie)(?:_|$)/;
+const CONNECTION_STRING = /(?:database|db|postgres(?:ql)?|mysql|mongo(?:db)?|redis|amqp|webhook)_ur[il]$|connection_string/;
+const ABOUT_A_SECRET =
+  /_(?:file|path|dir|sock|name|id|url|uri|type|count|limit|length|size|ttl|enabled|mode|user|username|prefix)$|public|^(?:pwd|key|pass)$|^(?:cache|sort|primary|partition)_key$/;
+
+/** Whether a variable, option or field of this name holds a secret. */
+export function isSecretName(name: string): boolean {
+  const words = name.replace(/([a-z])([A-Z])/g, '$1_$2').replace(/[-.]/g, '_').toLowerCase();
+  return CONNECTION_STRING.test(words) || (SECRET_WORD.test(words) && !ABOUT_A_SECRET.test(words));
+}
+
+const MASK = '***';
+const VALUE = String.raw`(?:\\?"[^"\n]{1,2000}"|'[^'\n]{1,2000}'|[^\s"'&;|,}]+)`;
+const WHOLE_SECRETS = [
+  /-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g,
+  /\b(?:gh[pousr]_|github_pat_|glpat-|npm_(?!config|package)|pypi-|hf_|sk-|[sr]k_(?:live|test)_|xox[a-z]-|xai-|AIza|ya29\.|SG\.|dop_v1_|sbp_|whsec_)[\w.-]{16,}/g,
+  /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g,
+  /\beyJ[\w-]{8,}(?:\.[\w-]+){0,2}/g,
+];
+// Each keeps its first group and masks the rest.
+const SECRETS_AFTER_A_LEAD = [
+  /(:\/\/[^\s/:@]{0,200}:)[^\s/]{1,500}(?=@)/g,
+  /(:\/\/)[\w-]{20,500}(?=@)/g,
+  /(hooks\.slack\.com\/services\/|discord\.com\/api\/webhooks\/)[\w/-]+/g,
+  /\b((?:authorization|cookie)\\?["']?: *\\?["']?)[^"'\n]+/gi,
+  /\b(bearer +)[\w.~+/=-]{8,}/gi,
+  /(\s(?:-u|--user|--proxy-user)[ =]?["']?[^\s:"']{0,200}:)[^\s"']+/g,
+  new RegExp(String.raw`\b((?:mysql\w*|mariadb\S{0,9})\s[^\n|;&]{0,300}?(?<=\s)-p)${VALUE}`, 'g'),
+  new RegExp(String.raw`\b((?:sshpass|login|mongo\w*)\s[^\n|;&]{0,300}?(?<=\s)-p ?)${VALUE}`, 'g'),
+  new RegExp(String.raw`\b(redis-cli\s[^\n|;&]{0,300}?(?<=\s)-a +)${VALUE}`, 'g'),
+  /\b((?:password|identified by) +)'[^'\n]*'/gi,
+];
+// The lookahead takes the value without consuming it, so a harmless name cannot hide a secret one inside its value.
+const NAMED_VALUE = new RegExp(
+  String.raw`(?<![\w.-])([\w.-]{1,80})(\\?["']?(?: ?[=:] ?| ))(?=(${VALUE.replace(']+)', ']{1,2000})')}))`,
+  'g',
+);
+
+function maskNamedValues(text: string): string {
+  let masked = '';
+  let copied = 0;
+  for (const { 0: lead, 1: name = '', 2: joint, 3: value = '', index } of text.matchAll(NAMED_VALUE)) {
+    // With only a blank between them, the name must look like an option or a setting, not like a word in a sentence.
+    const isProse = joint === ' ' && (!/^--|_/.test(name) || value.startsWith('-'));
+    if (index < copied || isProse || /^"?\$[{(A-Z]/.test(value) || !isSecretName(name.replace(/^-+/, '_'))) continue;
+    masked += text.slice(copied, index + lead.length) + MASK;
+    copied = index + lead.length + value.length;
+  }
+  return masked + text.slice(copied);
+}
+
+export function maskSecrets(text: string): string {
+  const shapesMasked = WHOLE_SECRETS.reduce((rest, shape) => rest.replace(shape, MASK), text);
+  return maskNamedValues(SECRETS_AFTER_A_LEAD.reduce((rest, lead) => rest.replace(lead, `$1${MASK}`), shapesMasked));
+}
