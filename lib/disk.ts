@@ -60,7 +60,8 @@ export class Disk {
   }
 
   change(path: string, change: Change): void {
-    if (change.linkTo !== undefined || change.copyOf !== undefined || this.kindOf(path) === 'link') this.resolved.clear();
+    if (change.linkTo !== undefined || change.copyOf !== undefined || this.kindOf(path) === 'link')
+      this.resolved.clear();
     this.changes.set(path, change);
   }
 

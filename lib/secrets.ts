@@ -2,13 +2,17 @@
 
 const SECRET_WORD =
   /(?:^|_)(?:\w*(?:token|secret|passw(?:or)?d|apikey)|pass|passphrase|pwd|key|credentials?|auth|pat|dsn|cookie)(?:_|$)/;
-const CONNECTION_STRING = /(?:database|db|postgres(?:ql)?|mysql|mongo(?:db)?|redis|amqp|webhook)_ur[il]$|connection_string/;
+const CONNECTION_STRING =
+  /(?:database|db|postgres(?:ql)?|mysql|mongo(?:db)?|redis|amqp|webhook)_ur[il]$|connection_string/;
 const ABOUT_A_SECRET =
   /_(?:file|path|dir|sock|name|id|url|uri|type|count|limit|length|size|ttl|enabled|mode|user|username|prefix)$|public|^(?:pwd|key|pass)$|^(?:cache|sort|primary|partition)_key$/;
 
 /** Whether a variable, option or field of this name holds a secret. */
 export function isSecretName(name: string): boolean {
-  const words = name.replace(/([a-z])([A-Z])/g, '$1_$2').replace(/[-.]/g, '_').toLowerCase();
+  const words = name
+    .replace(/([a-z])([A-Z])/g, '$1_$2')
+    .replace(/[-.]/g, '_')
+    .toLowerCase();
   return CONNECTION_STRING.test(words) || (SECRET_WORD.test(words) && !ABOUT_A_SECRET.test(words));
 }
 

@@ -11,9 +11,8 @@ export class Setting<Value = unknown> {
   ) {}
 }
 
-export type ValuesOf<Tree> = Tree extends Setting<infer Value>
-  ? Value
-  : { readonly [Key in keyof Tree]: ValuesOf<Tree[Key]> };
+export type ValuesOf<Tree> =
+  Tree extends Setting<infer Value> ? Value : { readonly [Key in keyof Tree]: ValuesOf<Tree[Key]> };
 
 /** `options` run from the loosest to the strictest. */
 export function choice<const Option extends string>(

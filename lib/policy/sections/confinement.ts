@@ -5,7 +5,10 @@ export const confinement = {
     mode: choice('How network use is bounded.', ['off', 'pattern', 'sandbox'], 'pattern'),
   },
   sandbox: {
-    denyWrite: protections('Folders that shell commands cannot write to. Naming any turns the sandbox on.', nonEmptyText),
+    denyWrite: protections(
+      'Folders that shell commands cannot write to. Naming any turns the sandbox on.',
+      nonEmptyText,
+    ),
     allowWrite: exemptions('Exceptions inside those folders.'),
   },
 };

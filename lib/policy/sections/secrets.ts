@@ -1,7 +1,11 @@
 import { choice, protection } from '../setting.ts';
 
 export const secrets = {
-  envFiles: choice('Which `.env` files may be shown: any, those in the project, or none.', ['allow', 'project', 'block'], 'block'),
+  envFiles: choice(
+    'Which `.env` files may be shown: any, those in the project, or none.',
+    ['allow', 'project', 'block'],
+    'block',
+  ),
   categories: {
     credentials: protection('SSH, cloud, registry, Docker and Kubernetes credentials.', true),
     'browser-sessions': protection('Browser cookies and saved logins.', true),

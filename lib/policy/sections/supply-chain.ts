@@ -6,5 +6,9 @@ export const supplyChain = {
   ageExempt: exemptions('Names and scopes that the age floor skips.'),
   privateNames: exemptions('Names and scopes that are never sent to a public service.'),
   scannerPrefix: choice('Whether installs must run under Socket Firewall.', ['none', 'auto', 'sfw'], 'auto'),
-  osvUrl: new Setting('The OSV service that is asked about malware.', v.pipe(v.string(), v.url()), 'https://api.osv.dev'),
+  osvUrl: new Setting(
+    'The OSV service that is asked about malware.',
+    v.pipe(v.string(), v.url()),
+    'https://api.osv.dev',
+  ),
 };
