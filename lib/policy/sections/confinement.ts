@@ -1,4 +1,5 @@
-import { choice, exemptions, nonEmptyText, protections } from '../setting.ts';
+import * as v from 'valibot';
+import { amount, choice, exemptions, nonEmptyText, protections, Setting } from '../setting.ts';
 
 export const confinement = {
   network: {
@@ -10,5 +11,18 @@ export const confinement = {
       nonEmptyText,
     ),
     allowWrite: exemptions('Exceptions inside those folders.'),
+  },
+  run: {
+    allow: exemptions(
+      'Read-only commands that `parapet run` starts at once, besides the built-in list: a program and its first words.',
+    ),
+  },
+  arbiter: {
+    command: new Setting<string>(
+      'A shell command that gets the analysis of an uncertain call as JSON, and may tighten the verdict.',
+      v.string(),
+      '',
+    ),
+    timeoutMs: amount('How long the arbiter may take before it counts as failed.', 5000),
   },
 };
