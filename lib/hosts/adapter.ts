@@ -15,3 +15,7 @@ export interface Adapter {
   toEvent(payload: Payload, env: Environment): Event | undefined;
   toAnswer(outcome: Outcome, payload: Payload): Answer;
 }
+
+export const SILENCE: Answer = { exit: 0, text: '' };
+
+export const json = (answer: object): Answer => ({ exit: 0, text: JSON.stringify(answer) });
