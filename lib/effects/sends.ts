@@ -1,9 +1,33 @@
+// Programs that talk to other machines.
 import type { Invocation } from '../shell/invocation.ts';
+import type { Target } from './effect.ts';
 import type { Program } from './program.ts';
 
+/** Any text here may hold unknowns. */
 export interface Send {
   kind: 'send';
   invocation: Invocation;
+  /**
+   * `request`: HTTP and its kin. `socket`: a raw connection. `copy`: files go to another machine, as with scp.
+   * `upload`: files go to a storage or paste service.
+   */
+  channel: 'request' | 'socket' | 'copy' | 'upload';
+  /** As written: a URL, `host:path`, a bucket. */
+  destination: string;
+  /** In lower case, without user or port. Empty for a listener. */
+  host: string;
+  /** The host is this machine. */
+  loopback: boolean;
+  /** For a request, in capitals. */
+  method?: string | undefined;
+  /** The text that is sent, besides the destination: bodies, fields and standard input. */
+  body: string;
+  /** Headers and logins, where a token is expected. */
+  headers?: string | undefined;
+  /** The files that are sent. Each is also a `read` effect. */
+  files: readonly Target[];
+  /** Whatever the destination holds beyond what is sent is deleted: `rsync --delete` to another machine. */
+  mirrors?: boolean | undefined;
 }
 
 export const SENDERS: Program[] = [];
