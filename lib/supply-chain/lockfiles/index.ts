@@ -46,7 +46,8 @@ export async function parseLockfile(path: string, content: string): Promise<Lock
     const parse = await parserFor(path)?.();
     if (!parse) throw new Error('its format is not supported');
     if (/^<{7} /m.test(content)) throw new Error('it has an unresolved merge conflict');
-    return parse(content.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n'));
+    const lines = content.replace(/^\uFEFF/, '').split(/\r\n?|\n/);
+    return parse(lines.map((line) => line.trimEnd()).join('\n'));
   } catch (error) {
     throw new NotScanned(`${shown(basename(path))} cannot be read: ${shown(causeOf(error))}`);
   }
