@@ -1,9 +1,14 @@
-import type { Invocation } from '../../shell/invocation.ts';
 import type { Program } from '../program.ts';
+import { BUN } from './bun.ts';
+import { NPM } from './npm.ts';
+import { PNPM_AND_YARN } from './pnpm-yarn.ts';
+import { PYTHON } from './python.ts';
 
-export interface Install {
-  kind: 'install';
-  invocation: Invocation;
-}
+export type { Client, Install, InstallAction } from './install.ts';
 
-export const INSTALLERS: Program[] = [];
+const SAFE_CHAIN: Program = {
+  names: 'npm npx yarn pnpm pnpx bun bunx uv uvx pip pip3 python python3 poetry pipx'.replace(/\S+/g, 'aikido-$&'),
+  effects: (_, record) => record.run([record.invocation.program.slice('aikido-'.length), ...record.invocation.args]),
+};
+
+export const INSTALLERS: Program[] = [...NPM, ...PNPM_AND_YARN, ...BUN, ...PYTHON, SAFE_CHAIN];

@@ -1,0 +1,135 @@
+// pip, uv, poetry and pipx.
+import { resolve } from 'node:path';
+import { type Arguments, parseArguments, type Syntax } from '../../shell/arguments.ts';
+import type { Program, Recorder } from '../program.ts';
+import { anywhere, folderOf, type InstallDetails, leading, recordInstall, verbTable } from './install.ts';
+
+const SHARED_VALUED = `--index-url -i --extra-index-url --find-links -f --requirement -r --constraint -c --target
+  --prefix --python --python-version --cache-dir --group --only-binary --trusted-host --config-settings -C
+  --keyring-provider`;
+export const PIP_SYNTAX: Syntax = {
+  switches: `--upgrade --pre --no-deps --no-index --dry-run --user --force-reinstall --ignore-installed --isolated
+    --require-hashes --help --quiet --verbose --no-cache-dir --no-build-isolation --prefer-binary --compile`,
+  valued: `${SHARED_VALUED} --pypi-url --editable -e -t --no-binary --root --src --dest -d --wheel-dir -w --platform --abi
+    --implementation --upgrade-strategy --report --progress-bar --root-user-action --log --proxy --retries --timeout
+    --default-timeout --exists-action --cert --client-cert --use-feature --use-deprecated --uploaded-prior-to --hash
+    --requirements-from-script --build-constraint --global-option --output -o --resume-retries`,
+};
+const UV_VALUED = `${SHARED_VALUED} --requirements --constraints --overrides --override --index --default-index -p
+  --directory --project --package --extra --no-extra --only-group --no-group --optional --with -w --with-editable
+  --with-requirements --from --upgrade-package -P --reinstall-package --refresh-package --exclude-newer --resolution
+  --exclude-newer-package --prerelease --index-strategy --link-mode --config-file --config-setting --color --env-file
+  --python-platform --output-file -o --format --marker --rev --tag --branch --bounds --no-install-package --depth
+  --no-binary-package --no-build-package --no-build-isolation-package --allow-insecure-host --build-constraints -b
+  --no-emit-package --prune --torch-backend --fork-strategy --python-preference --out-dir`;
+const POETRY_VALUED = '--directory -C --project -P --group -G --extras -E --source --python --with --without --only';
+const PIPX_VALUED =
+  '--spec --python --index-url -i --pip-args --suffix --preinstall --cooldown --requirement -r --with';
+
+const UV_VERBS = verbTable({ install: 'add sync lock', remove: 'remove', implicit: 'export tree version check' });
+const POETRY_VERBS = verbTable({ install: 'add install sync lock', update: 'update', remove: 'remove' });
+const PIPX_VERBS = verbTable({ install: 'install upgrade reinstall', inject: 'inject', run: 'run', runpip: 'runpip' });
+
+const requirementFiles = (options: Arguments): string[] =>
+  options.values('--requirement', '--requirements', '-r', '--requirements-from-script', '--with-requirements');
+
+function pip(words: readonly string[], record: Recorder): void {
+  const options = parseArguments(words, PIP_SYNTAX);
+  const [verb = '', ...named] = options.operands;
+  if (!['install', 'download', 'wheel', 'lock'].includes(verb)) return;
+  const specs = [...named, ...options.values('--editable', '-e')];
+  const into = verb === 'install' ? 'environment' : 'temporary';
+  recordInstall('pip', options, { action: 'install', into, specs, files: requirementFiles(options) }, record);
+}
+
+const extraSpecs = (options: Arguments): string[] =>
+  options.values('--with', '-w', '--with-editable').flatMap((list) => list.split(/,(?![^[]*\])(?=\s*[a-z])/i));
+
+function uvTool([verb, ...rest]: readonly string[], options: Arguments, record: Recorder): void {
+  if (verb !== 'run' && verb !== 'install' && verb !== 'upgrade') return;
+  const operands = verb === 'run' ? leading(rest, UV_VALUED, options).slice(0, 1) : anywhere(rest, UV_VALUED, options);
+  const tools = options.has('--from')
+    ? options.values('--from')
+    : operands.filter((name) => !/^python\b(?!-)/.test(name));
+  const specs = [...tools, ...extraSpecs(options)];
+  const into = verb === 'run' ? 'temporary' : 'global';
+  const action = verb === 'upgrade' ? 'update' : 'install';
+  recordInstall('uv', options, { action, into, specs, files: requirementFiles(options) }, record);
+}
+
+function uvRun(rest: readonly string[], options: Arguments, record: Recorder): void {
+  const [command = ''] = leading(rest, UV_VALUED, options);
+  const install = (details: InstallDetails): void => recordInstall('uv', options, details, record);
+  const path = resolve(folderOf('uv', options, record.invocation), command);
+  const isScript = /\.pyw?$/.test(command) || options.has('--script', '-s');
+  const isInline = isScript && /^# \/\/\/ script\s*$/m.test(record.disk.text(path) ?? '');
+  const files = [...requirementFiles(options), ...(isInline ? [command] : [])];
+  const specs = extraSpecs(options);
+  if (specs.length + files.length > 0) install({ action: 'install', into: 'temporary', specs, files });
+  if (isInline || options.has('--no-project', '--no-sync')) return;
+  install({ action: options.has('--frozen', '--locked') ? 'frozen' : 'install', implicit: true });
+}
+
+function uv(words: readonly string[], record: Recorder): void {
+  const options = parseArguments([]);
+  const [verb = '', ...rest] = leading(words, UV_VALUED, options);
+  const meaning = UV_VERBS.get(verb);
+  const install = (details: InstallDetails): void => recordInstall('uv', options, details, record);
+  if (verb === 'tool') uvTool(leading(rest, UV_VALUED, options), options, record);
+  else if (verb === 'run') uvRun(rest, options, record);
+  else if (verb === 'pip') {
+    const [action, ...named] = anywhere(rest, `${UV_VALUED} --editable -e --no-binary`, options);
+    const specs = [...named, ...options.values('--editable', '-e')];
+    if (action === 'install') install({ action, into: 'environment', specs, files: requirementFiles(options) });
+    if (action === 'sync') install({ action: 'install', into: 'environment', files: named });
+    if (action === 'compile') install({ action: 'install', into: 'temporary', files: named });
+  } else if (meaning) {
+    const named = anywhere(rest, `${UV_VALUED} --script`, options);
+    const specs = verb === 'add' || verb === 'remove' ? named : [];
+    const files = [...requirementFiles(options), ...options.values('--script')];
+    const action = meaning === 'remove' ? meaning : 'install';
+    if (options.has('--script')) install({ action, into: 'temporary', specs, files });
+    else if (options.has('--frozen', '--locked', '--check') && !specs[0])
+      verb === 'sync' && install({ action: 'frozen' });
+    else if (verb !== 'version' || named[0] || options.has('--bump')) {
+      install({ action, specs, files, implicit: meaning === 'implicit' });
+    }
+  }
+}
+
+function poetry(words: readonly string[], record: Recorder): void {
+  const options = parseArguments(words, { valued: POETRY_VALUED });
+  const isSelf = options.operands[0] === 'self';
+  const [verb = '', ...named] = options.operands.slice(isSelf ? 1 : 0);
+  const action = POETRY_VERBS.get(verb);
+  const specs = isSelf && action === 'update' ? ['poetry'] : named;
+  if (action) recordInstall('poetry', options, { action, into: isSelf ? 'global' : 'project', specs }, record);
+}
+
+function pipx(words: readonly string[], record: Recorder): void {
+  const options = parseArguments([]);
+  const [verb = '', ...rest] = leading(words, PIPX_VALUED, options);
+  const meaning = PIPX_VERBS.get(verb);
+  if (meaning === 'runpip') pip(rest.slice(1), record);
+  else if (meaning || /^(?:(?:re)?install-all|upgrade-all|manifest)$/.test(verb)) {
+    const named =
+      meaning === 'run' ? leading(rest, PIPX_VALUED, options).slice(0, 1) : anywhere(rest, PIPX_VALUED, options);
+    options.options.push(...parseArguments(options.value('--pip-args')?.split(/\s+/) ?? [], PIP_SYNTAX).options);
+    const tools = options.has('--spec') ? options.values('--spec') : named.slice(meaning === 'inject' ? 1 : 0);
+    const scripts = tools.filter((name) => name.endsWith('.py') && !name.includes('://'));
+    const specs = meaning
+      ? [...tools.filter((name) => !scripts.includes(name)), ...options.values('--preinstall', '--with')]
+      : [];
+    const files = [...scripts, ...requirementFiles(options)];
+    const into = meaning === 'run' ? 'temporary' : 'global';
+    recordInstall('pipx', options, { action: meaning ? 'install' : 'update', into, specs, files }, record);
+  }
+}
+
+export const PYTHON: Program[] = [
+  { names: 'pip', effects: (_, record) => pip(record.invocation.args, record) },
+  { names: 'uv', effects: (_, record) => uv(record.invocation.args, record) },
+  { names: 'uvx', effects: (_, record) => uv(['tool', 'run', ...record.invocation.args], record) },
+  { names: 'poetry', effects: (_, record) => poetry(record.invocation.args, record) },
+  { names: 'pipx', effects: (_, record) => pipx(record.invocation.args, record) },
+];
