@@ -5,7 +5,7 @@ import { type Adapter, type Answer, json, type Payload, SILENCE } from './adapte
 import { folder, optionalText, text } from './payload.ts';
 import { actionOf, edit, glob, grep, OTHER, powershell, read, shell, type Tools, write } from './tools.ts';
 
-const TOOLS: Tools = {
+export const CLAUDE_TOOLS: Tools = {
   Bash: (input) => shell(input, input.run_in_background, input.timeout),
   Monitor: (input) => (input.command === undefined && input.ws ? OTHER : shell(input, true)),
   PowerShell: powershell,
@@ -78,7 +78,7 @@ export const claude: Adapter = {
       unattended: UNATTENDED_MODES.has(payload.permission_mode) || env.CLAUDE_CODE_SESSION_ATTENDED === '0',
       holdsAsk: payload.hook_event_name !== 'PreSkillShellCommand',
     };
-    return claudeShapedEvent(kind, session, payload, TOOLS);
+    return claudeShapedEvent(kind, session, payload, CLAUDE_TOOLS);
   },
   toAnswer(outcome, payload) {
     if (payload.hook_event_name !== 'PreSkillShellCommand') {

@@ -210,7 +210,7 @@ export const HOSTS: Readonly<Record<HostName, Host>> = {
     packages: ['opencode-ai'],
     folder: '.config/opencode',
     movedBy: { XDG_CONFIG_HOME: '/opencode' },
-    wiring: 'plugins/parapet.js',
+    wiring: 'plugins/parapet.ts',
     user: { 'opencode.json': 'settings', 'opencode.jsonc': 'settings', 'plugins/': 'plugins', 'plugin/': 'plugins' },
     project: {
       'opencode.json': 'settings',

@@ -1,4 +1,5 @@
 // The parts from which each adapter builds its table of tools.
+import { resolve } from 'node:path';
 import type { Action, TextEdit } from '../event.ts';
 import type { Payload } from './adapter.ts';
 import { isRecord, optionalText, record, text, texts } from './payload.ts';
@@ -122,4 +123,10 @@ function mcpAction(name: string, input: unknown): Action {
 export function actionOf(tools: Tools, name: string, input: unknown): Action {
   const tool = Object.hasOwn(tools, name) ? tools[name] : undefined;
   return tool ? tool(record(input, "the tool's input")) : mcpAction(name, input);
+}
+
+/** Some shell tools name their folder in the input, and the payload's own folder stays the project's. */
+export function workingFolder(base: string, input: unknown, ...keys: string[]): string {
+  const named = isRecord(input) ? keys.map((key) => optionalText(input, key)).find(Boolean) : undefined;
+  return named ? resolve(base, named) : base;
 }
