@@ -1,8 +1,8 @@
 // Rewrites a host's shell command so that it runs in the sandbox.
 import type { Call } from '../call.ts';
 import type { Maybe } from '../guard.ts';
+import { RUN_HOST } from '../hosts/run.ts';
 import type { Policy } from '../policy/settings.ts';
-import { RUN_HOST } from '../run/host.ts';
 import { messageOf, shown } from '../text.ts';
 
 export type Confinement = { rewrite: string } | { verdict: 'deny' | 'ask'; reason: string; rewrite?: string };
@@ -34,5 +34,7 @@ export function confine(call: Call): Maybe<Confinement | undefined> {
   if (action.type === 'powershell')
     return { verdict: 'deny', reason: noSandbox('PowerShell cannot be wrapped. Use the bash tool') };
   if (action.type !== 'shell') return undefined;
-  return confineCommand(action.command, call).catch((error) => ({ verdict: 'deny', reason: noSandbox(error) }));
+  return confineCommand(action.command, call).catch(
+    (error): Confinement => ({ verdict: 'deny', reason: noSandbox(error) }),
+  );
 }
