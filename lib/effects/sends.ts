@@ -2,6 +2,12 @@
 import type { Invocation } from '../shell/invocation.ts';
 import type { Target } from './effect.ts';
 import type { Program } from './program.ts';
+import { COPIERS } from './sends/copies.ts';
+import { REQUESTERS } from './sends/requests.ts';
+import { SOCKET_TOOLS } from './sends/sockets.ts';
+import { UPLOADERS } from './sends/uploads.ts';
+
+export { recordSocketRedirections } from './sends/sockets.ts';
 
 /** Any text here may hold unknowns. */
 export interface Send {
@@ -20,14 +26,16 @@ export interface Send {
   loopback: boolean;
   /** For a request, in capitals. */
   method?: string | undefined;
-  /** The text that is sent, besides the destination: bodies, fields and standard input. */
+  /** The text that is sent, besides the destination: bodies, fields, other headers and standard input. */
   body: string;
-  /** Headers and logins, where a token is expected. */
-  headers?: string | undefined;
+  /** Logins and authorization headers, where a token is expected. */
+  login?: string | undefined;
   /** The files that are sent. Each is also a `read` effect. */
   files: readonly Target[];
   /** Whatever the destination holds beyond what is sent is deleted: `rsync --delete` to another machine. */
   mirrors?: boolean | undefined;
+  /** The other end is wired to this command: `nc -e`. */
+  runs?: string | undefined;
 }
 
-export const SENDERS: Program[] = [];
+export const SENDERS: Program[] = [...REQUESTERS, ...SOCKET_TOOLS, ...COPIERS, ...UPLOADERS];
