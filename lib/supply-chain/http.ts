@@ -49,7 +49,8 @@ export interface Request extends Connection {
 export interface Answer {
   status: number;
   headers: Record<string, string | string[] | undefined>;
-  text: string;
+  bytes: Buffer;
+  readonly text: string;
   /** Where the answer came from, after redirects. */
   url: string;
 }
@@ -93,7 +94,7 @@ async function dispatcherFor(url: URL, network: Network): Promise<Dispatcher> {
   return dispatcher;
 }
 
-async function textOf({ body, headers }: Dispatcher.ResponseData, maxBytes: number): Promise<string> {
+async function bytesOf({ body, headers }: Dispatcher.ResponseData, maxBytes: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of body) {
@@ -102,9 +103,9 @@ async function textOf({ body, headers }: Dispatcher.ResponseData, maxBytes: numb
     chunks.push(chunk);
   }
   const bytes = Buffer.concat(chunks);
-  if (headers['content-encoding'] !== 'gzip' || size === 0) return new TextDecoder().decode(bytes);
+  if (headers['content-encoding'] !== 'gzip' || size === 0) return bytes;
   const [{ gunzip }, { promisify }] = await Promise.all([import('node:zlib'), import('node:util')]);
-  return new TextDecoder().decode(await promisify(gunzip)(bytes, { maxOutputLength: maxBytes }));
+  return promisify(gunzip)(bytes, { maxOutputLength: maxBytes });
 }
 
 function basicLogin({ username, password }: URL): string | undefined {
@@ -133,9 +134,17 @@ async function follow(first: URL, options: Request, signal: AbortSignal): Promis
       signal,
     });
     const { statusCode: status, headers } = response;
-    const text = await textOf(response, options.maxBytes ?? MAX_BYTES);
+    const bytes = await bytesOf(response, options.maxBytes ?? MAX_BYTES);
     if (!REDIRECTS.includes(status) || !headers.location) {
-      return { status, headers, text, url: url.origin + url.pathname + url.search };
+      return {
+        status,
+        headers,
+        bytes,
+        url: url.origin + url.pathname + url.search,
+        get text() {
+          return new TextDecoder().decode(bytes);
+        },
+      };
     }
     const next = new URL(String(headers.location), url);
     if (url.protocol === 'https:' && next.protocol !== 'https:') throw new Error('it redirects away from https');
