@@ -61,11 +61,14 @@ function transcriptsOf(project: string, since: number): Transcript[] {
   return [...sessions, ...subagents];
 }
 
-/** The transcripts of every project under `transcriptsFolder`, subagents' included, newest first. */
+/** The transcripts in these project folders, subagents' included, newest first. */
+export const transcriptsIn = (projects: readonly string[], since = 0): Transcript[] =>
+  projects.flatMap((project) => transcriptsOf(project, since)).sort((a, b) => b.modified - a.modified);
+
+/** The same for every project under `transcriptsFolder`. */
 export function findTranscripts(folder: string, since = 0): Transcript[] {
-  return namesIn(folder)
-    .flatMap((project) => transcriptsOf(`${folder}/${project}`, since))
-    .sort((a, b) => b.modified - a.modified);
+  const projects = namesIn(folder).map((name) => `${folder}/${name}`);
+  return transcriptsIn(projects, since);
 }
 
 function partsOf(row: Row): Part[] {
