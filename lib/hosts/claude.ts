@@ -80,10 +80,5 @@ export const claude: Adapter = {
     };
     return claudeShapedEvent(kind, session, payload, CLAUDE_TOOLS);
   },
-  toAnswer(outcome, payload) {
-    if (payload.hook_event_name !== 'PreSkillShellCommand') {
-      return claudeShapedAnswer(outcome, payload.hook_event_name, payload.tool_input);
-    }
-    return outcome.verdict === 'deny' ? { exit: 2, text: outcome.message } : SILENCE;
-  },
+  toAnswer: (outcome, payload) => claudeShapedAnswer(outcome, payload.hook_event_name, payload.tool_input),
 };

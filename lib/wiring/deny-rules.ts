@@ -1,18 +1,26 @@
 // An `@file` mention in a Claude Code prompt raises no hook. Only the host's own deny rules keep a secret out of it.
+import { existsSync } from 'node:fs';
+import { expandHome } from '../paths.ts';
+import type { Policy } from '../policy/settings.ts';
+import { ENV_FILE_PATTERNS, protectedPlaces } from '../secret-places.ts';
 import type { Draft } from './draft.ts';
 import { wiringFile } from './entries.ts';
 import { add, listAt, remove } from './json-file.ts';
 
-// These rules have no exceptions and cannot ask, so they name only files that hold nothing but secrets.
-const IN_HOME = `.ssh/id_rsa .ssh/id_ecdsa .ssh/id_ed25519 .aws/credentials .config/gcloud/application_default_credentials.json
-  .config/gh/hosts.yml .docker/config.json .git-credentials .gnupg/private-keys-v1.d/** .kube/config .netrc .pgpass .pypirc`;
-const ENV_FILES = ['.env', '.env.local', '.env.*.local', '.env.production'];
+// These rules have no exceptions, so in a folder that also holds harmless files they name the secret ones.
+const IN_MIXED_FOLDERS = ['~/.ssh/id_rsa', '~/.ssh/id_ecdsa', '~/.ssh/id_ed25519', '~/.aws/credentials'];
 const LIST = ['permissions', 'deny'];
 
-export const denyRules = (envFiles: boolean): string[] => [
-  ...IN_HOME.split(/\s+/).map((path) => `Read(~/${path})`),
-  ...(envFiles ? ENV_FILES.map((name) => `Read(**/${name})`) : []),
-];
+/** For the credentials that this user has, and for `.env` files, as far as the policy protects them. */
+export function denyRules(policy: Pick<Policy, 'secrets'>, home: string): string[] {
+  const whole = protectedPlaces(policy)
+    .filter(({ category, except, path }) => category === 'credentials' && !except && path.startsWith('~/'))
+    .map(({ path }) => path)
+    .filter((path) => existsSync(expandHome(path, home)));
+  const mixed = policy.secrets.categories.credentials ? IN_MIXED_FOLDERS : [];
+  const envFiles = policy.secrets.envFiles === 'block' ? ENV_FILE_PATTERNS.map((name) => `**/${name}`) : [];
+  return [...mixed, ...whole, ...envFiles].map((path) => `Read(${path})`);
+}
 
 export function addDenyRules(draft: Draft, rules: readonly string[]): void {
   const file = wiringFile('claude', draft.where);
