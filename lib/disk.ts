@@ -1,5 +1,6 @@
 // One call's view of the file system: each path is looked at once, and what the call would change lies on top.
-import { lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
+import { type Dirent, lstatSync, readdirSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import { readText, statOf } from './files.ts';
 import { upwardsFrom } from './paths.ts';
 
@@ -21,6 +22,9 @@ const MAX_TEXT_BYTES = 8 * 1024 * 1024;
 // Their targets depend on the process that looks.
 const OWN_DESCRIPTORS = /^\/(?:dev\/(?:std\w+|fd)|proc\/(?:self|thread-self))$/;
 
+// Where Linux mounts Windows and removable disks, which ignore case.
+const FOREIGN_DISKS = /^\/(?:mnt|media|run\/media)\//;
+
 /** What a disk needs of the file system, so that a test can stand in one that ignores case. */
 export interface FileSystem {
   kindOf(path: string): Kind | undefined;
@@ -28,20 +32,29 @@ export interface FileSystem {
   spelling(path: string): string;
 }
 
+function kindFrom(entry: Stats | Dirent): Kind {
+  if (entry.isSymbolicLink()) return 'link';
+  if (entry.isDirectory()) return 'folder';
+  return entry.isFile() ? 'file' : 'device';
+}
+
 export const REAL_FILE_SYSTEM: FileSystem = {
   kindOf(path) {
     const stats = statOf(path, lstatSync);
-    if (!stats) return undefined;
-    if (stats.isSymbolicLink()) return 'link';
-    if (stats.isDirectory()) return 'folder';
-    return stats.isFile() ? 'file' : 'device';
+    return stats && kindFrom(stats);
   },
-  spelling: (path) => realpathSync.native(path),
+  spelling(path) {
+    if (process.platform === 'darwin') return realpathSync.native(path);
+    const [folder, name] = [dirname(path), basename(path)];
+    const names = readdirSync(folder);
+    return `${folder}/${names.includes(name) ? name : (names.find((other) => other.toLowerCase() === name.toLowerCase()) ?? name)}`;
+  },
 };
 
 export class Disk {
   private readonly changes = new Map<string, Change>();
   private readonly resolved = new Map<string, string>();
+  private readonly added = new Map<string, Map<string, Kind>>();
   private later: Disk | undefined;
 
   constructor(
@@ -53,7 +66,7 @@ export class Disk {
   get after(): Disk {
     if (!this.later) {
       this.later = new Disk(this.system, this.kinds);
-      for (const [path, change] of this.changes) this.later.changes.set(path, change);
+      for (const [path, change] of this.changes) this.later.change(path, change);
       for (const [path, real] of this.resolved) this.later.resolved.set(path, real);
     }
     return this.later;
@@ -63,6 +76,10 @@ export class Disk {
     if (change.linkTo !== undefined || change.copyOf !== undefined || this.kindOf(path) === 'link')
       this.resolved.clear();
     this.changes.set(path, change);
+    if (!change.kind) return;
+    const cut = path.lastIndexOf('/');
+    const folder = path.slice(0, cut) || '/';
+    this.added.set(folder, (this.added.get(folder) ?? new Map()).set(path.slice(cut + 1), change.kind));
   }
 
   /** What is at this resolved path, without following a link there. */
@@ -83,14 +100,22 @@ export class Disk {
     return () => attempt(() => readText(source, MAX_TEXT_BYTES));
   }
 
+  /** Whether the call itself has changed what stands at this resolved path. */
+  isChanged(path: string): boolean {
+    return this.changes.has(path);
+  }
+
+  entriesIn(folder: string): Map<string, Kind> {
+    const entries = new Map<string, Kind>();
+    const stored = attempt(() => readdirSync(this.trace(folder).source, { withFileTypes: true }));
+    for (const entry of stored ?? []) entries.set(entry.name, kindFrom(entry));
+    // What the call deletes stays listed: the delete may not happen, and a listing must not miss anything.
+    for (const [name, kind] of this.added.get(folder) ?? []) entries.set(name, kind);
+    return entries;
+  }
+
   namesIn(folder: string): string[] {
-    const { source } = this.trace(folder);
-    const names = new Set(attempt(() => readdirSync(source)));
-    const prefix = folder === '/' ? folder : `${folder}/`;
-    for (const [path, { kind }] of this.changes) {
-      if (kind && path.startsWith(prefix) && !path.includes('/', prefix.length)) names.add(path.slice(prefix.length));
-    }
-    return [...names];
+    return [...this.entriesIn(folder).keys()];
   }
 
   /** An absolute path as the kernel would read it: links and `..` resolved, in the disk's own case. */
@@ -126,13 +151,13 @@ export class Disk {
       const target = change?.linkTo ?? attempt(() => readlinkSync(source)) ?? name;
       return this.follow(target.startsWith('/') ? target : `${folder}/${target}`, budget);
     }
-    return kind && !change && source === path && this.mayIgnoreCase
+    return kind && !change && source === path && this.mayIgnoreCase(path)
       ? (attempt(() => this.system.spelling(path)) ?? path)
       : path;
   }
 
-  private get mayIgnoreCase(): boolean {
-    return process.platform === 'darwin' || this.system !== REAL_FILE_SYSTEM;
+  private mayIgnoreCase(path: string): boolean {
+    return process.platform === 'darwin' || this.system !== REAL_FILE_SYSTEM || FOREIGN_DISKS.test(path);
   }
 
   private storedKind(path: string): Kind | undefined {

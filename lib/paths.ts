@@ -19,3 +19,9 @@ export function upwardsFrom(folder: string): string[] {
   for (let end = folder.length; end > 1; end = folder.lastIndexOf('/', end - 1)) folders.push(folder.slice(0, end));
   return [...folders, '/'];
 }
+
+/** Joins without resolving: `..` after a symlink is for the disk to read. */
+export const absolute = (path: string, cwd: string): string =>
+  path.startsWith('/') ? path : `${cwd === '/' ? '' : cwd}/${path}`;
+
+export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);

@@ -17,7 +17,7 @@ export interface Recorder {
   readonly unknowns: Unknowns;
   /** What the command has done before this invocation. */
   readonly earlier: readonly Effect[];
-  target(path: string): Target;
+  target(path: string, followLast?: boolean): Target;
   /** Defaults: printed, not recursive. */
   read(path: string, details?: Details<Read>): void;
   /** Defaults: replaced, not recursive. */

@@ -57,8 +57,8 @@ export class Unknowns {
     return this.names < LAST ? this.add(++this.names, unknown) : UNKNOWN;
   }
 
-  variable(name: string): string {
-    const symbol = this.variables.get(name) ?? this.value({ label: `$${name}`, variable: name });
+  variable(name: string, nameLike = false): string {
+    const symbol = this.variables.get(name) ?? this[nameLike ? 'name' : 'value']({ label: `$${name}`, variable: name });
     this.variables.set(name, symbol);
     return symbol;
   }

@@ -1,0 +1,39 @@
+import type { Call } from '../../lib/call.ts';
+import type { Hit } from '../../lib/guard.ts';
+import { HOST_NAMES, hostFiles } from '../../lib/hosts/files.ts';
+import type { Loss } from '../../lib/loss/loss.ts';
+import { baseName, displayPath, isInside } from '../../lib/paths.ts';
+import { isEnvFileName } from '../../lib/secret-places.ts';
+import { selfRunningAt } from '../../lib/self-running.ts';
+import { aFewOf, counted } from '../../lib/text.ts';
+
+const KEY_FILE =
+  /\.(?:pem|key|p12|pfx|keystore|jks)$|\/id_(?:rsa|ed25519|ecdsa)$|\/(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml))?$/;
+
+export const namesOf = (paths: readonly string[], { places }: Call): string =>
+  aFewOf([...new Set(paths)].map((path) => displayPath(path, places)));
+
+/** `3 files (a, b, c)` */
+export const filesIn = ({ files, complete }: Loss, call: Call): string =>
+  `${complete ? '' : 'at least '}${counted(files.length, 'file')} (${namesOf(files, call)})`;
+
+/** How the loss could be made good with nobody asked. Never for hooks, settings or secrets, or outside the project. */
+export function recoveryOf(
+  paths: readonly string[],
+  { files, unrestorable, complete }: Loss,
+  { places, event }: Call,
+): Hit['recoverableBy'] {
+  const { project, home } = places;
+  const settings = HOST_NAMES.flatMap((host) => hostFiles(host, places, event.env)).map(({ path }) =>
+    path.replace(/\/$/, ''),
+  );
+  const isOrdinary = (path: string): boolean =>
+    isInside(path, project) &&
+    !path.includes('/.git/') &&
+    !isEnvFileName(baseName(path)) &&
+    !KEY_FILE.test(path) &&
+    !selfRunningAt(path, places, event.env) &&
+    !settings.some((setting) => isInside(path, setting));
+  if (!complete || isInside(home, project) || !paths.every(isOrdinary) || !files.every(isOrdinary)) return undefined;
+  return unrestorable.length > 0 ? 'snapshot' : 'git';
+}

@@ -1,0 +1,45 @@
+// The `parapet` command.
+import { Command, CommanderError } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import type { Guard } from '../guard.ts';
+import { messageOf } from '../text.ts';
+import { useGuards } from './context.ts';
+import { register as engine } from './engine.ts';
+import { register as explain } from './explain.ts';
+import { CommandError, EXIT, examples } from './output.ts';
+import { register as setup } from './setup.ts';
+
+// In the order that help lists them.
+const AREAS: readonly ((program: Command) => void)[] = [
+  // Setting up
+  setup,
+  // Looking
+  explain,
+  // Acting
+  // Machinery
+  engine,
+];
+
+export async function runCommandLine(args: readonly string[], guards: readonly Guard[]): Promise<void> {
+  useGuards(guards);
+  // A reader such as `head` may leave early.
+  process.stdout.on('error', () => process.exit());
+  const program = new Command('parapet')
+    .description('Small guards between an AI coding agent and the machine.')
+    .version(manifest.version)
+    .enablePositionalOptions()
+    .showHelpAfterError('Add --help to see how it is used.')
+    .addHelpText('after', examples("parapet explain 'git push --force'", 'parapet doctor', 'parapet log 10'))
+    .addHelpText('after', '\nExit codes: 0 all is well, 1 a problem or a refusal, 2 wrong usage.')
+    .exitOverride();
+  for (const register of AREAS) register(program);
+  try {
+    await program.parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+    else {
+      process.stderr.write(`parapet: ${messageOf(error)}\n`);
+      process.exitCode = error instanceof CommandError ? error.exitCode : EXIT.problem;
+    }
+  }
+}

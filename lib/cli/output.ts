@@ -1,0 +1,50 @@
+// How commands talk to a person, or to a script.
+import { createInterface } from 'node:readline/promises';
+import type { Verdict } from '../verdict/outcome.ts';
+
+/** `problem`: the command ran and found something wrong, or was refused. `usage`: it could not run as asked. */
+export const EXIT = { ok: 0, problem: 1, usage: 2 } as const;
+
+/** Ends the command with this message and no stack. */
+export class CommandError extends Error {
+  constructor(
+    message: string,
+    readonly exitCode: number = EXIT.problem,
+  ) {
+    super(message);
+  }
+}
+
+const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
+export const VERDICT_COLOURS: Readonly<Record<Verdict, keyof typeof CODES>> = {
+  deny: 'red',
+  ask: 'yellow',
+  note: 'cyan',
+  pass: 'green',
+};
+
+export const paint = (style: keyof typeof CODES, text: string, stream: NodeJS.WriteStream = process.stdout): string =>
+  stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb' ? `\x1b[${CODES[style]}m${text}\x1b[0m` : text;
+
+export function print(...lines: string[]): void {
+  if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
+}
+
+export const printJson = (value: unknown): void => print(JSON.stringify(value, undefined, 2));
+
+/** One line on a terminal that each call replaces; an empty text clears it. */
+export function progress(text: string): void {
+  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text.slice(0, (process.stderr.columns || 80) - 1)}`);
+}
+
+/** False when there is no terminal to ask on. */
+export async function confirm(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY) return false;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
+  const answer = await Promise.race([terminal.question(`${question} [y/N] `).catch(() => ''), closed]);
+  terminal.close();
+  return /^y(?:es)?$/i.test(answer.trim());
+}
+
+export const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;

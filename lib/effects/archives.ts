@@ -1,0 +1,73 @@
+// Archivers. What an extraction writes cannot be told, beyond the folder that it writes into.
+import { absolute } from '../paths.ts';
+import { parseArguments } from '../shell/arguments.ts';
+import type { Program, Recorder } from './program.ts';
+
+const TAR = {
+  valued: '-f --file -C --directory -T -X --exclude --files-from --exclude-from -I --strip-components --transform',
+};
+
+function pack(record: Recorder, archive: string | undefined, members: readonly string[], removes: boolean): void {
+  const isFile = archive !== undefined && archive !== '-';
+  for (const member of members) record.read(member, { use: isFile ? 'copy' : 'print', recursive: true });
+  if (isFile) record.write(archive);
+  for (const member of removes ? members : [])
+    record.delete(member, { recursive: true, movedTo: isFile ? record.target(archive).path : undefined });
+}
+
+const unpack = (record: Recorder, folder: string): void => record.write(folder, { change: 'create', folder: true });
+
+/** In the old style, `tar cfz out.tgz`, the letters come first and their values after. */
+function dashed([letters = '', ...rest]: readonly string[]): string[] {
+  if (letters.startsWith('-')) return [letters, ...rest];
+  return [
+    ...[...letters].flatMap((letter) => ('fCTX'.includes(letter) ? [`-${letter}`, rest.shift() ?? ''] : `-${letter}`)),
+    ...rest,
+  ];
+}
+
+export const ARCHIVERS: Program[] = [
+  {
+    names: 'tar gtar bsdtar',
+    effects(_, record) {
+      const args = parseArguments(dashed(record.invocation.args), TAR);
+      const folder = record.target(args.value('-C', '--directory') ?? '.').path;
+      if (args.has('-x', '--extract') && !args.has('-O')) unpack(record, folder);
+      if (!args.has('-c', '--create', '-r', '--append', '-u')) return;
+      pack(
+        record,
+        args.value('-f', '--file'),
+        args.operands.map((member) => absolute(member, folder)),
+        args.has('--remove-files'),
+      );
+    },
+  },
+  {
+    names: 'zip',
+    valued: '-P -b -n',
+    effects(_, record) {
+      const words = record.invocation.args;
+      const args = parseArguments(words.includes('-x') ? words.slice(0, words.indexOf('-x')) : words, this);
+      pack(record, args.operands[0], args.operands.slice(1), args.has('-m'));
+    },
+  },
+  {
+    names: '7z 7za 7zz rar',
+    effects({ operands: [verb, archive, ...members] }, record) {
+      if (verb === 'a') pack(record, archive, members, false);
+    },
+  },
+  {
+    names: 'unzip',
+    valued: '-d -P',
+    effects(args, record) {
+      if (!args.has('-l', '-p', '-t', '-Z', '-v')) unpack(record, args.value('-d') ?? '.');
+    },
+  },
+  {
+    names: 'gzip bzip2 xz zstd',
+    effects(args, record) {
+      for (const path of args.operands) record.read(path, { use: args.has('-c', '--stdout') ? 'print' : 'copy' });
+    },
+  },
+];

@@ -1,0 +1,151 @@
+// What git does to files in the work tree. What it does to history is for the destructive guard's rules.
+import { type GitCommand, gitCommandOf } from '../git/command.ts';
+import { absolute } from '../paths.ts';
+import { ancestors, type Invocation } from '../shell/invocation.ts';
+import { isKnown, UNKNOWN } from '../shell/unknowns.ts';
+import type { Discard } from './effect.ts';
+import type { Program, Recorder } from './program.ts';
+
+type Work = Discard['loses'][number];
+
+const EDITS: readonly Work[] = ['unstaged', 'staged'];
+const WHOLE_TREE = /^(?:\.\/?|:\/?|\*|:\(top\)\.?|:\/\.)$/;
+
+/** What earlier git commands in the same call have put away, by folder. Keyed by the call's list of effects. */
+const putAway = new WeakMap<object, Map<string, { saved: Set<Work>; added: Work[] }>>();
+
+function stateOf(record: Recorder, folder: string): { saved: Set<Work>; added: Work[] } {
+  const folders = putAway.get(record.earlier) ?? new Map();
+  const state = folders.get(folder) ?? { saved: new Set(), added: ['staged'] };
+  putAway.set(record.earlier, folders.set(folder, state));
+  return state;
+}
+
+function discard(
+  { args, folder }: GitCommand,
+  record: Recorder,
+  loses: readonly Work[],
+  paths: readonly string[] = [],
+  more: Partial<Discard> = {},
+): void {
+  if (args.has('-h', '--help', '-p', '--patch', '-n', '--dry-run')) return;
+  const pathspecs = args.has('--pathspec-from-file') ? [UNKNOWN] : paths;
+  record.add({
+    kind: 'discard',
+    ...record.target(folder),
+    loses,
+    pathspecs,
+    saved: [...stateOf(record, folder).saved],
+    ...more,
+  });
+}
+
+export const isWholeTree = ({ pathspecs, invocation }: Discard): boolean =>
+  pathspecs.length === 0 || pathspecs.some((spec) => WHOLE_TREE.test(invocation?.globs?.get(spec) ?? spec));
+
+function checkout(git: GitCommand, record: Recorder): void {
+  const { args, folder } = git;
+  const { operands, separator } = args;
+  const [first = ''] = operands;
+  // Without `--`, git takes the first word for a branch unless only a file has that name.
+  const isPath =
+    WHOLE_TREE.test(first) ||
+    /[*?]/.test(first) ||
+    (isKnown(first) && record.disk.kindOf(record.target(absolute(first, folder)).path) !== undefined);
+  const start = separator ?? (isPath ? 0 : 1);
+  const paths = args.has('-b', '-B', '--orphan') ? [] : operands.slice(start);
+  if (args.has('--ours', '--theirs', '-m', '--merge', '--conflict')) return;
+  if (paths.length > 0 || args.has('--pathspec-from-file'))
+    discard(git, record, start > 0 ? EDITS : ['unstaged'], paths);
+  else if (args.has('-f', '--force')) discard(git, record, EDITS);
+}
+
+function stash({ args, folder }: GitCommand, record: Recorder): void {
+  const [action = 'push', ...paths] = args.operands;
+  const { saved } = stateOf(record, folder);
+  if (['pop', 'apply', 'drop', 'clear'].includes(action)) saved.clear();
+  const takesAll =
+    (action === 'save' || (action === 'push' && paths.length === 0)) && !args.has('-p', '--patch', '-S', '--staged');
+  if (!takesAll) return;
+  for (const work of EDITS) saved.add(work);
+  if (args.has('-u', '--include-untracked', '-a', '--all')) saved.add('untracked');
+  if (args.has('-a', '--all')) saved.add('ignored');
+}
+
+const VERBS: Readonly<Record<string, (git: GitCommand, record: Recorder) => void>> = {
+  checkout,
+  stash,
+  reset: (git, record) => git.args.has('--hard') && discard(git, record, EDITS),
+  switch: (git, record) => git.args.has('-f', '--force', '--discard-changes') && discard(git, record, EDITS),
+  'checkout-index': (git, record) =>
+    git.args.has('-f', '--force') && !git.args.has('--prefix') && discard(git, record, ['unstaged'], git.args.operands),
+  'read-tree': (git, record) => git.args.has('--reset') && git.args.has('-u') && discard(git, record, EDITS),
+  restore(git, record) {
+    const staged = git.args.has('-S', '--staged');
+    const hasPaths = git.args.operands.length > 0 || git.args.has('--pathspec-from-file');
+    if (hasPaths && (!staged || git.args.has('-W', '--worktree')) && !git.args.has('--ours', '--theirs'))
+      discard(git, record, staged ? EDITS : ['unstaged'], git.args.operands);
+  },
+  clean(git, record) {
+    const { args, settings } = git;
+    if (args.has('-i', '--interactive') || !(args.has('-f', '--force') || settings.has('clean.requireforce'))) return;
+    const loses: Work[] = args.has('-X') ? ['ignored'] : args.has('-x') ? ['untracked', 'ignored'] : ['untracked'];
+    const sparesFolders = !args.has('-d') && args.operands.length === 0;
+    discard(git, record, loses, args.operands.length > 0 ? args.operands : ['.'], {
+      spares: args.values('-e', '--exclude'),
+      sparesFolders,
+    });
+  },
+  // Unforced, `git rm` refuses to lose an edit.
+  rm: (git, record) =>
+    git.args.has('-f', '--force') && !git.args.has('--cached') && discard(git, record, EDITS, git.args.operands),
+  worktree(git, record) {
+    const [action, path = ''] = git.args.operands;
+    if (action === 'remove' && git.args.has('-f', '--force'))
+      discard({ ...git, folder: absolute(path, git.folder) }, record, [...EDITS, 'untracked']);
+  },
+  add({ args, folder }, record) {
+    const takesAll =
+      args.operands.length === 0 ? args.has('-A', '--all', '-u', '--update') : args.operands.includes('.');
+    if (takesAll) stateOf(record, folder).added = args.has('-u', '--update') ? [...EDITS] : [...EDITS, 'untracked'];
+  },
+  commit({ args, folder }, record) {
+    const { saved, added } = stateOf(record, folder);
+    for (const work of args.operands.length > 0 ? [] : [...added, ...(args.has('-a', '--all') ? EDITS : [])])
+      saved.add(work);
+  },
+  clone({ args, folder }, record) {
+    const destination = args.operands.at(-1) ?? '';
+    if (args.operands.length > 1 && !/:|\.git$/.test(destination))
+      record.write(absolute(destination, folder), { change: 'create', folder: true });
+  },
+  diff({ args, folder }, record) {
+    for (const path of args.has('--no-index') ? args.operands : []) record.read(absolute(path, folder));
+  },
+};
+
+const isInsideAlias = (invocation: Invocation): boolean =>
+  ancestors(invocation).some(({ program }) => program === 'git');
+
+export const GIT: Program = {
+  names: 'git',
+  effects(_, record) {
+    const git = gitCommandOf(record.invocation);
+    if (!git) return;
+    if (Object.hasOwn(VERBS, git.verb)) VERBS[git.verb]?.(git, record);
+    if (isInsideAlias(record.invocation)) return;
+    if (git.verb.startsWith('!')) record.run([git.verb.slice(1), ...git.words].join(' '), git.folder);
+    const foreach = git.verb === 'submodule' ? git.words.indexOf('foreach') : -1;
+    if (foreach >= 0)
+      record.run(
+        git.words
+          .slice(foreach + 1)
+          .join(' ')
+          .replace(/^(?:--\S+ )+/, ''),
+        git.folder,
+      );
+    for (const [index, word] of git.verb === 'rebase' ? git.words.entries() : []) {
+      if (word === '-x' || word === '--exec') record.run(git.words[index + 1] ?? '', git.folder);
+    }
+  },
+};

@@ -1,0 +1,100 @@
+// Programs that read the files that they are given.
+
+import type { Arguments, Syntax } from '../shell/arguments.ts';
+import { globSelection } from '../shell/globs.ts';
+import type { Read } from './effect.ts';
+import type { Program, Recorder } from './program.ts';
+
+const reads = (names: string, use: Read['use'], syntax: Syntax = {}): Program => ({
+  names,
+  ...syntax,
+  effects(args, record) {
+    for (const path of args.operands) if (path !== '-') record.read(path, { use });
+  },
+});
+
+const SEARCH_OPTIONS =
+  '-e --regexp -f --file -m --max-count -A -B -C --context --after-context --before-context --include --exclude --exclude-dir';
+const QUIET = ['-q', '--quiet', '--silent', '-c', '--count', '-l', '--files-with-matches', '--files-without-match'];
+
+/** `globs` narrow a search of a folder to the names that they match. */
+export function recordSearch(
+  record: Pick<Recorder, 'read' | 'target' | 'disk'>,
+  path: string,
+  use: Read['use'],
+  globs: readonly string[],
+): void {
+  const target = record.target(path);
+  const isFolder = record.disk.kindOf(target.path) === 'folder';
+  if (!isFolder || globs.length === 0) record.read(path, { use, recursive: isFolder });
+  for (const glob of isFolder ? globs : []) {
+    const selection = globSelection(`**/${glob.replace(/^(?:\*\*\/|\.?\/)/, '')}`, target.path, record.disk);
+    record.read(path, { use, recursive: true, ...{ selection } });
+  }
+}
+
+function search(args: Arguments, record: Recorder, recursive: boolean, quiet: boolean, globs: string[]): void {
+  const paths = args.has('-e', '--regexp', '-f', '--file', '--files') ? args.operands : args.operands.slice(1);
+  const use = args.has('--files') ? 'list' : quiet || args.has(...QUIET) ? 'load' : 'print';
+  for (const path of args.values('-f', '--file')) record.read(path, { use: 'load' });
+  const searchesHere = paths.length === 0 && recursive && record.invocation.input === undefined;
+  for (const path of searchesHere ? ['.'] : paths) {
+    if (recursive) recordSearch(record, path, use, globs);
+    else if (path !== '-') record.read(path, { use });
+  }
+}
+
+export const READERS: Program[] = [
+  reads('cat tac rev less more most bat batcat zcat zless bzcat xzcat gzcat view comm colordiff expand look', 'print'),
+  reads('head tail', 'print', { valued: '-n -c --lines --bytes --pid' }),
+  reads('cut paste join column', 'print', { valued: '-d -f -c -b -s --delimiter --fields' }),
+  reads('nl fold fmt pr strings od hexdump hd iconv', 'print', { valued: '-w -n -N -j -A -t -f -e' }),
+  reads('base32 basenc', 'print'),
+  reads('wc cksum sum md5 md5sum shasum sha1sum sha256sum sha512sum b2sum file cmp', 'load', { valued: '-a' }),
+  reads('ls stat du tree eza exa', 'list', { valued: '-I --ignore --exclude -L --format --printf' }),
+  { names: 'source .', effects: ({ operands: [path = ''] }, record) => record.read(path, { use: 'load' }) },
+  {
+    names: 'sort shuf base64',
+    valued: '-o --output -k -t -S -T -w',
+    effects(args, record) {
+      const output = args.value('-o', '--output');
+      for (const path of args.operands) if (path !== '-') record.read(path, { use: output ? 'copy' : 'print' });
+      if (output) record.write(output);
+    },
+  },
+  {
+    names: 'uniq xxd',
+    valued: '-l -s -g -f',
+    effects({ operands: [input = '-', output] }, record) {
+      if (input !== '-') record.read(input, { use: output ? 'copy' : 'print' });
+      if (output) record.write(output);
+    },
+  },
+  {
+    names: 'diff sdiff',
+    valued: '-x --exclude -U -I --label',
+    effects(args, record) {
+      const use = args.has('-q', '--brief') ? 'load' : 'print';
+      for (const path of args.operands)
+        if (path !== '-') record.read(path, { use, recursive: args.has('-r', '--recursive') });
+    },
+  },
+  {
+    names: 'grep egrep fgrep zgrep ggrep',
+    valued: `${SEARCH_OPTIONS} -d -D`,
+    effects: (args, record) =>
+      search(args, record, args.has('-r', '-R', '--recursive'), args.has('-L'), args.values('--include')),
+  },
+  {
+    names: 'rg ag ack',
+    valued: `${SEARCH_OPTIONS} -g --glob --iglob -t --type -T --type-not -r --replace -j -M --max-columns -d --max-depth --sort --color -E`,
+    effects: (args, record) =>
+      search(
+        args,
+        record,
+        true,
+        false,
+        args.values('-g', '--glob', '--iglob').filter((glob) => !glob.startsWith('!')),
+      ),
+  },
+];

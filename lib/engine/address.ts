@@ -1,0 +1,73 @@
+// Where a launcher finds the engine: a private file with the port, two secrets and the process id.
+import { spawn } from 'node:child_process';
+import { readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { digest } from '../digest.ts';
+import { makePrivateFolder, readText, statOf } from '../files.ts';
+import { INSTALL_ROOT } from '../places.ts';
+
+export interface Address {
+  port: number;
+  callerSecret: string;
+  engineSecret: string;
+  pid: number;
+}
+
+const START_UP_MS = 5000;
+
+export const engineFolder = (state: string): string => `${state}/engine`;
+export const addressPath = (state: string): string =>
+  `${engineFolder(state)}/${digest(INSTALL_ROOT).slice(0, 16)}.address`;
+export const claimPath = (state: string): string => `${addressPath(state)}.claim`;
+export const addressLine = ({ port, callerSecret, engineSecret, pid }: Address): string =>
+  `${port} ${callerSecret} ${engineSecret} ${pid}\n`;
+
+export function readAddress(path: string): Address | undefined {
+  const [, port, callerSecret, engineSecret, pid] = /^(\d{1,5}) (\S+) (\S+) (\d+)$/m.exec(readText(path) ?? '') ?? [];
+  return callerSecret && engineSecret
+    ? { port: Number(port), callerSecret, engineSecret, pid: Number(pid) }
+    : undefined;
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+/** The launcher knows only the path that it was started by, so a link of that name leads it to this install's engine. */
+function linkLauncher(state: string, launcher: string): void {
+  const link = `${engineFolder(state)}/${launcher.replaceAll('/', '%')}`;
+  const target = basename(addressPath(state));
+  if (statOf(link) && readlinkSync(link) === target) return;
+  rmSync(link, { force: true });
+  symlinkSync(target, link);
+}
+
+/** Of many callers that find no engine, the first starts one. Throws if the state folder cannot be written. */
+export function startEngine(state: string, home: string, launcher: string): void {
+  makePrivateFolder(engineFolder(state));
+  linkLauncher(state, launcher);
+  const claim = claimPath(state);
+  const claimed = statOf(claim);
+  if (
+    claimed &&
+    Math.abs(Date.now() - claimed.mtimeMs) < START_UP_MS &&
+    isAlive(Number(readText(claim)) || process.pid)
+  )
+    return;
+  if (claimed) rmSync(claim, { force: true });
+  writeFileSync(claim, '', { flag: 'wx', mode: 0o600 });
+  const { PATH, NODE_EXTRA_CA_CERTS } = process.env;
+  const args = ['--max-semi-space-size=8', `${INSTALL_ROOT}/dist/start.cjs`, 'serve'];
+  const engine = spawn(process.execPath, args, {
+    cwd: '/',
+    env: { HOME: home, PATH, NODE_EXTRA_CA_CERTS },
+    detached: true,
+    stdio: 'ignore',
+  });
+  engine.on('error', () => {}).unref();
+  writeFileSync(claim, String(engine.pid));
+}

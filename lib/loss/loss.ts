@@ -1,0 +1,116 @@
+// What a delete, an overwrite or a discard would take away, and how much of it git could give back.
+import type { Call } from '../call.ts';
+import type { Delete, Discard, Write } from '../effects/effect.ts';
+import { findRepository } from '../git/repository.ts';
+import { git } from '../git/run.ts';
+import { perCall } from '../guard.ts';
+import { baseName } from '../paths.ts';
+import { search } from '../selection.ts';
+import { matchesText } from '../shell/globs.ts';
+import { isKnown, isLiteral } from '../shell/unknowns.ts';
+import { looksThrowaway } from './throwaway.ts';
+
+/** Paths are absolute. In a discard, a whole ignored folder may be one entry. */
+export interface Loss {
+  files: string[];
+  unrestorable: string[];
+  /** False if there may be more: a path is unknown or remote, the listing was cut short, or git did not answer. */
+  complete: boolean;
+}
+
+const UNTOLD: Loss = { files: [], unrestorable: [], complete: false };
+const MAX_PATHSPECS = 200;
+
+/** The paths that an effect names, with a selection spelt out. A plain delete takes no folder that holds anything. */
+export function pathsOf(effect: Delete | Write, { disk }: Pick<Call, 'disk'>): { paths: string[]; complete: boolean } {
+  if (!effect.selection) return { paths: [effect.path], complete: isLiteral(effect.path) };
+  const { paths, complete } = effect.selection.list();
+  return { paths: effect.recursive ? paths : paths.filter((path) => disk.kindOf(path) !== 'folder'), complete };
+}
+
+async function keptByGit(root: string, paths: readonly string[], { event }: Call): Promise<string[]> {
+  const pathspecs = paths.length > MAX_PATHSPECS ? [] : paths.map((path) => `:(literal)${path}`);
+  const listing = (
+    await git(root, ['ls-files', '-z', '-v', '--cached', '--modified', '--', ...pathspecs], event.env)
+  ).split('\0');
+  const changed = new Set(listing.filter((line) => !line.startsWith('H ')).map((line) => line.slice(2)));
+  return listing.filter((line) => !changed.has(line.slice(2))).map((line) => `${root}/${line.slice(2)}`);
+}
+
+/** Everything at or under these resolved paths. */
+export async function lossUnder(paths: readonly string[], call: Call): Promise<Loss> {
+  const { disk } = call;
+  const files = new Set<string>();
+  const byRepository = new Map<string, string[]>();
+  let complete = true;
+  for (const path of new Set(paths)) {
+    const listing = search(path, disk, ({ kind }) => ({ take: kind !== 'folder', descend: true }));
+    for (const file of listing.paths) files.add(file);
+    complete &&= listing.complete;
+    // A repository that goes with the path cannot restore it.
+    const root = listing.paths.length > 0 ? findRepository(path, disk)?.root : undefined;
+    if (root === undefined || root === path) continue;
+    if (!byRepository.has(root)) byRepository.set(root, []);
+    byRepository.get(root)?.push(path);
+  }
+  const answers = [...byRepository].map(([root, group]) => keptByGit(root, group, call).catch(() => []));
+  const kept = new Set((await Promise.all(answers)).flat());
+  return { files: [...files], unrestorable: [...files].filter((file) => !kept.has(file)), complete };
+}
+
+async function discarded(effect: Discard, call: Call): Promise<Loss> {
+  const { path, pathspecs, spares = [], saved = [] } = effect;
+  const root = findRepository(path, call.disk)?.root;
+  if (root === undefined) return { ...UNTOLD, complete: call.disk.kindOf(path) !== undefined };
+  const loses = effect.loses.filter((work) => !saved.includes(work));
+  const wantsOthers = loses.includes('untracked') || loses.includes('ignored');
+  const options = [
+    wantsOthers ? (effect.sparesFolders ? '-unormal' : '-uall') : '-uno',
+    ...(loses.includes('ignored') ? ['--ignored=matching'] : []),
+  ];
+  const args = [
+    'status',
+    '--porcelain',
+    '-z',
+    '--no-renames',
+    '--ignore-submodules=all',
+    ...options,
+    '--',
+    ...(pathspecs.every(isKnown) ? pathspecs : []),
+  ];
+  const isLost = (state: string, name: string): boolean => {
+    if (state !== '??' && state !== '!!')
+      return (loses.includes('staged') && /^[^ D]/.test(state)) || (loses.includes('unstaged') && /[^ D]$/.test(state));
+    const bare = name.replace(/\/$/, '');
+    if (
+      (effect.sparesFolders && bare !== name) ||
+      spares.some((glob) => [bare, ...bare.split('/')].some((part) => matchesText(glob.replace(/^\/|\/$/g, ''), part)))
+    )
+      return false;
+    return state === '??'
+      ? loses.includes('untracked') && baseName(name) !== '.DS_Store'
+      : !looksThrowaway(`${root}/${bare}`, root, call);
+  };
+  const lines = (await git(path, args, call.event.env)).split('\0').filter(Boolean);
+  const files = lines
+    .filter((line) => isLost(line.slice(0, 2), line.slice(3)))
+    .map((line) => `${root}/${line.slice(3).replace(/\/$/, '')}`);
+  return { files, unrestorable: files, complete: true };
+}
+
+async function measure(effect: Delete | Write | Discard, call: Call): Promise<Loss> {
+  if (!effect.known || effect.remote !== undefined) return UNTOLD;
+  if (effect.kind === 'discard') return discarded(effect, call).catch(() => UNTOLD);
+  const { paths, complete } = pathsOf(effect, call);
+  const loss = await lossUnder(paths, call);
+  return { ...loss, complete: complete && loss.complete };
+}
+
+const measured = perCall(() => new Map<object, Promise<Loss>>());
+
+/** Never rejects. For many deletes at once, `lossUnder` asks git only once. */
+export function lossOf(effect: Delete | Write | Discard, call: Call): Promise<Loss> {
+  const loss = measured(call).get(effect) ?? measure(effect, call);
+  measured(call).set(effect, loss);
+  return loss;
+}

@@ -1,0 +1,318 @@
+// The only file that touches mvdan-sh. It reads the Go structs directly: the wrapper objects cost 2 ms a command.
+import mvdan from 'mvdan-sh';
+import { LIMITS, pastLimit, Unreadable } from '../limits.ts';
+import { shown } from '../text.ts';
+import { decodeEscapes } from './escapes.ts';
+import type { Assignment, Command, Expression, Parameter, Part, Redirect, Statement, Word } from './syntax.ts';
+
+// biome-ignore lint/suspicious/noExplicitAny: compiled Go has no types
+type Node = any;
+
+// Loading the library lifts this limit, which makes every error slow.
+Error.stackTraceLimit = 10;
+
+const [AND, OR, PIPE, PIPE_ALL, READER, END_CASE] = [10, 11, 12, 13, 66, 30];
+const REDIRECTS: Readonly<Record<number, Redirect['operator']>> = Object.fromEntries(
+  'write append read append duplicate duplicate write document document string write append'
+    .split(' ')
+    .map((operator, index) => [54 + index, operator as Redirect['operator']]),
+);
+const INPUT_REDIRECTS = [56, 57, 58, 61, 62, 63];
+const TAB_STRIPPING_DOCUMENT = 62;
+const FIRST_PARAMETER_OPERATOR = 68;
+const PARAMETER_OPERATORS = '+ :+ - :- ? :? = := % %% # ## ^ ^^ , ,, @'.split(' ');
+
+const typeOf = (node: Node): string => node?.constructor.string?.slice('*syntax.'.length) ?? '';
+const isSet = (node: Node): boolean => node.constructor.string !== undefined && node !== node.constructor.nil;
+const itemsOf = ({ $array, $offset, $length }: Node): Node[] => $array.slice($offset, $offset + $length);
+const NOT_ASCII = /[^\0-\x7f]/;
+/** Go strings hold one byte of UTF-8 in each character. */
+const decoded = (bytes: string): string => (NOT_ASCII.test(bytes) ? Buffer.from(bytes, 'latin1').toString() : bytes);
+const literal = (text: string, quoted = true): Part => ({ type: 'text', text, quoted });
+
+class Converter {
+  private readonly bytes: string;
+
+  constructor(
+    source: string,
+    private depth: number,
+  ) {
+    this.bytes = NOT_ASCII.test(source) ? Buffer.from(source).toString('latin1') : source;
+  }
+
+  statements(list: Node): Statement[] {
+    return itemsOf(list).map((node) => this.statement(node));
+  }
+
+  private between(start: Node, end: Node, past = 0): string {
+    return decoded(this.bytes.slice(start.offs, end.offs + past));
+  }
+
+  private statement(node: Node): Statement {
+    if (++this.depth > LIMITS.nesting) throw tooDeep();
+    const command = this.command(node.Cmd);
+    this.depth--;
+    const redirects = itemsOf(node.Redirs).map((redirect) => this.redirect(redirect));
+    const text = this.between(node.Position, node.End()).replace(/;$/, '');
+    const background = node.Background || node.Coprocess;
+    return { command, redirects, negated: node.Negated, background, site: { text, offset: node.Position.offs } };
+  }
+
+  private command(node: Node): Command {
+    switch (typeOf(node)) {
+      case 'CallExpr':
+        return { type: 'simple', assignments: this.assignments(node.Assigns), words: this.words(node.Args) };
+      case 'BinaryCmd':
+        return this.sequence(node);
+      case 'Block':
+        return { type: 'group', body: this.statements(node.Stmts) };
+      case 'Subshell':
+        return { type: 'subshell', body: this.statements(node.Stmts) };
+      case 'IfClause': {
+        const [condition, body] = [this.statements(node.Cond), this.statements(node.Then)];
+        if (condition.length === 0) return { type: 'group', body };
+        return { type: 'if', condition, body, otherwise: isSet(node.Else) ? [bare(this.command(node.Else))] : [] };
+      }
+      case 'WhileClause':
+        return {
+          type: 'while',
+          condition: this.statements(node.Cond),
+          body: this.statements(node.Do),
+          until: node.Until,
+        };
+      case 'ForClause':
+        return this.loop(node.Loop, this.statements(node.Do));
+      case 'CaseClause': {
+        const branches = itemsOf(node.Items).map(({ Patterns, Stmts, Op }) => ({
+          patterns: this.words(Patterns),
+          body: this.statements(Stmts),
+          fallsThrough: Op !== END_CASE,
+        }));
+        return { type: 'case', word: this.word(node.Word), branches };
+      }
+      case 'FuncDecl':
+        return { type: 'function', name: decoded(node.Name.Value), body: this.statement(node.Body) };
+      case 'DeclClause':
+        return { type: 'declare', keyword: node.Variant.Value, assignments: this.assignments(node.Args) };
+      case 'TimeClause':
+        return { type: 'group', body: isSet(node.Stmt) ? [this.statement(node.Stmt)] : [] };
+      case 'CoprocClause':
+        return { type: 'group', body: [{ ...this.statement(node.Stmt), background: true }] };
+      case 'TestClause':
+        return { type: 'expression', test: this.testOperator(node.X), ...this.expression([node.X]) };
+      case 'ArithmCmd':
+        return { type: 'expression', ...this.expression([node.X]) };
+      case 'LetClause':
+        return { type: 'expression', ...this.expression(itemsOf(node.Exprs)) };
+      default:
+        return { type: 'simple', assignments: [], words: [] };
+    }
+  }
+
+  /** Chains and pipelines nest to the left, as deep as they are long. */
+  private sequence(top: Node): Command {
+    const isPipe = ({ Op }: Node): boolean => Op === PIPE || Op === PIPE_ALL;
+    const nodes = [top];
+    for (let { X } = top; typeOf(X.Cmd) === 'BinaryCmd' && isPipe(X.Cmd) === isPipe(top) && !X.Negated; X = X.Cmd.X) {
+      nodes.push(X.Cmd);
+    }
+    const first = this.statement(nodes.at(-1).X);
+    const links = nodes.reverse().map(({ Op, Y }) => ({ onSuccess: Op === AND, statement: this.statement(Y) }));
+    if (top.Op === AND || top.Op === OR) return { type: 'chain', first, links };
+    return { type: 'pipeline', body: [first, ...links.map(({ statement }) => statement)] };
+  }
+
+  private loop(header: Node, body: Statement[]): Command {
+    if (typeOf(header) === 'WordIter') {
+      return {
+        type: 'for',
+        name: header.Name.Value,
+        items: header.InPos.offs ? this.words(header.Items) : undefined,
+        body,
+      };
+    }
+    const condition = [bare({ type: 'expression', ...this.expression([header.Init, header.Cond, header.Post]) })];
+    return { type: 'while', condition, body, until: false };
+  }
+
+  /** The operator of a `[[ ]]` that makes one plain test. */
+  private testOperator(node: Node): string | undefined {
+    if (typeOf(node.X) !== 'Word' || (node.Y && typeOf(node.Y) !== 'Word')) return undefined;
+    return /^\S+/.exec(this.bytes.slice(node.OpPos.offs, node.OpPos.offs + 3))?.[0];
+  }
+
+  private expression(pending: Node[]): Expression {
+    const found: Expression = { words: [], assigns: [] };
+    for (const node of pending) {
+      if (typeOf(node) === 'Word') found.words.push(this.word(node));
+      else if (node?.X) pending.push(node.X, node.Y);
+      if (!typeOf(node).endsWith('aryArithm')) continue;
+      const operator = this.bytes.slice(node.OpPos.offs, node.OpPos.offs + 3);
+      const name = typeOf(node.X) === 'Word' ? itemsOf(node.X.Parts)[0].Value : undefined;
+      if (name && /^(?:\+\+|--|(?:[-+*/%&|^]|<<|>>)?=(?!=))/.test(operator)) found.assigns.push(name);
+    }
+    return found;
+  }
+
+  private assignments(list: Node): Assignment[] {
+    return itemsOf(list).map(({ Name, Value, Array: array, Index, Append, Naked }) => ({
+      name: isSet(Name) ? Name.Value : undefined,
+      value: isSet(Value) ? this.word(Value) : Naked ? undefined : [],
+      elements: isSet(array) ? itemsOf(array.Elems).map((element) => this.word(element.Value)) : undefined,
+      index: isSet(Index) ? this.arithmeticWord(Index) : undefined,
+      append: Append,
+    }));
+  }
+
+  private redirect({ Op, N, Word: word, Hdoc }: Node): Redirect {
+    const operator = REDIRECTS[Op] ?? 'write';
+    const descriptor = isSet(N) ? Number(N.Value) : Number(!INPUT_REDIRECTS.includes(Op));
+    if (operator !== 'document') return { operator, descriptor, word: this.word(word) };
+    const isRaw = itemsOf(word.Parts).some((part) => typeOf(part) !== 'Lit' || part.Value.includes('\\'));
+    const parts = (isSet(Hdoc) ? itemsOf(Hdoc.Parts) : []).flatMap((part, index) => {
+      if (typeOf(part) !== 'Lit') return this.parts(part, true);
+      const tabs = index === 0 ? /(^|\n)\t+/g : /(\n)\t+/g;
+      const text = Op === TAB_STRIPPING_DOCUMENT ? decoded(part.Value).replace(tabs, '$1') : decoded(part.Value);
+      return literal(isRaw ? text : text.replace(/\\\n|\\([$`\\])/g, '$1'));
+    });
+    return { operator, descriptor, word: [{ type: 'quotes', parts }] };
+  }
+
+  private words(list: Node): Word[] {
+    return itemsOf(list).map((node) => this.word(node));
+  }
+
+  private word(node: Node, quoted = false): Word {
+    return isSet(node) ? itemsOf(node.Parts).flatMap((part) => this.parts(part, quoted)) : [];
+  }
+
+  private arithmeticWord(node: Node): Word {
+    if (typeOf(node) === 'Word') return this.word(node);
+    return [
+      {
+        type: 'arithmetic',
+        source: isSet(node) ? this.between(node.Pos(), node.End()) : '0',
+        ...this.expression([node]),
+      },
+    ];
+  }
+
+  private parts(node: Node, quoted: boolean): Part | Part[] {
+    switch (typeOf(node)) {
+      case 'Lit': {
+        const text = decoded(node.Value);
+        if (!text.includes('\\')) return literal(text, quoted);
+        if (quoted) return literal(text.replace(/\\\n|\\([$`"\\])/g, '$1'));
+        const pieces = text.split(/\\(.)/su).map((piece, index) => literal(piece, index % 2 === 1));
+        return pieces.filter((piece) => piece.type === 'text' && piece.text !== '' && piece.text !== '\n');
+      }
+      case 'SglQuoted':
+        return literal(node.Dollar ? decoded(decodeEscapes(node.Value)) : decoded(node.Value));
+      case 'DblQuoted':
+        return { type: 'quotes', parts: this.word(node, true) };
+      case 'ParamExp':
+        return this.parameter(node, quoted);
+      case 'CmdSubst': {
+        const source = this.between(node.Left, node.Right, 1);
+        if (!(node.Backquotes && quoted && source.includes('\\"')))
+          return { type: 'command', body: this.statements(node.Stmts), source };
+        // The library keeps the backslash that bash drops here.
+        return { type: 'command', body: parse(source.slice(1, -1).replace(/\\([$`"\\])/g, '$1'), this.depth), source };
+      }
+      case 'ProcSubst':
+        return { type: node.Op === READER ? 'reader' : 'writer', body: this.statements(node.Stmts), source: '<(…)' };
+      case 'ArithmExp':
+        return this.arithmeticWord(node.X).map((part) =>
+          part.type === 'arithmetic' ? part : { type: 'arithmetic', source: '', words: [[part]], assigns: [] },
+        );
+      default:
+        return literal(this.between(node.Pos(), node.End()), false);
+    }
+  }
+
+  private parameter(node: Node, quoted: boolean): Parameter {
+    const name = isSet(node.Param) ? node.Param.Value : '';
+    const index = isSet(node.Index) ? this.arithmeticWord(node.Index) : undefined;
+    const source = node.Short ? `$${name}` : this.between(node.Dollar, node.Rbrace, 1);
+    const form = (operator?: string, ...operands: Word[]): Parameter => ({
+      type: 'parameter',
+      name,
+      source,
+      index,
+      operator,
+      operands,
+    });
+    const { Exp, Repl, Slice } = node;
+    if (node.Length) return form('length');
+    if (node.Excl) return form('indirect', isSet(Exp) ? this.word(Exp.Word) : []);
+    if (isSet(Repl)) return form(Repl.All ? '//' : '/', this.word(Repl.Orig), this.word(Repl.With));
+    if (isSet(Slice))
+      return form(
+        'slice',
+        ...[Slice.Offset, ...[Slice.Length].filter(isSet)].map((bound) => this.arithmeticWord(bound)),
+      );
+    if (!isSet(Exp)) return form();
+    const operator = PARAMETER_OPERATORS[Exp.Op - FIRST_PARAMETER_OPERATOR] ?? '@';
+    return form(operator, this.word(Exp.Word, quoted && !/[#%]/.test(operator)));
+  }
+}
+
+const bare = (command: Command): Statement => ({
+  command,
+  redirects: [],
+  negated: false,
+  background: false,
+  site: { text: '', offset: 0 },
+});
+
+const tooDeep = (): Unreadable => pastLimit(`The command is nested more than ${LIMITS.nesting} deep`);
+
+let parser: Node;
+
+function syntaxTree(source: string): Node {
+  parser ??= mvdan.syntax.NewParser();
+  try {
+    return parser.Parse(source, '').__internal_object__;
+  } catch (error) {
+    parser = undefined;
+    const message = (error as Node).Error?.() ?? String(error);
+    if (/call stack/.test(message)) throw tooDeep();
+    const problem = shown(message.replace(/^(\d+):(\d+):/, 'line $1, column $2:'), 200);
+    throw new Unreadable(
+      'shell/unparseable',
+      `The shell text cannot be parsed (${problem}), so it cannot be checked. Write it as plain bash.`,
+    );
+  }
+}
+
+/**
+ * The library lets a backslash continue a comment, and bash does not. A blank after the backslash ends the line, so it
+ * is added wherever a trial parse shows that the line's end is in a comment.
+ */
+function endComments(source: string): string {
+  const mark = '\\\u{e000}';
+  const marked = source.replace(/^((?:[^\n#]*[\s;&|(])?#[^\n]*)\\$/gm, `$1${mark}`);
+  if (marked === source) return source;
+  const { syntax } = mvdan;
+  const comments = new Set<number>();
+  try {
+    syntax.Walk(syntax.NewParser(syntax.KeepComments(true)).Parse(marked, ''), (node: Node) => {
+      if (node && syntax.NodeType(node) === 'Comment') comments.add(node.Pos().Line() - 1);
+      return true;
+    });
+  } catch {
+    return source;
+  }
+  return source
+    .split('\n')
+    .map((line, index) => (comments.has(index) && line.endsWith('\\') ? `${line} ` : line))
+    .join('\n');
+}
+
+export function parse(text: string, depth = 0): Statement[] {
+  if (text.length > LIMITS.commandCharacters)
+    throw pastLimit(`The command is longer than ${LIMITS.commandCharacters} characters`);
+  const lines = text.includes('\r\n') ? text.replaceAll('\\\r\n', '\\ \n').replaceAll('\r\n', '\n') : text;
+  const source = lines.includes('\\\n') && lines.includes('#') ? endComments(lines) : lines;
+  return new Converter(source, depth).statements(syntaxTree(source).Stmts);
+}

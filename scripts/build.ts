@@ -1,0 +1,54 @@
+// Bundles Parapet into dist/. Libraries that few calls need get bundles of their own, which load only when used.
+import { chmodSync, mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { type BuildOptions, build, type Plugin } from 'esbuild';
+import { readText, writeAtomically } from '../lib/files.ts';
+import { INSTALL_ROOT } from '../lib/places.ts';
+
+const SELDOM_USED =
+  /^(?:jq-wasm|undici|yaml|@yarnpkg\/parsers|@renovatebot\/pep440|npm-package-arg|npm-pick-manifest|commander|diff|smol-toml|semver)(?:\/|$)/;
+const libraries = new Map<string, string>();
+
+const setApart: Plugin = {
+  name: 'set-apart',
+  setup(bundler) {
+    bundler.onResolve({ filter: SELDOM_USED }, ({ path }) => {
+      const name = `vendor/${path.replace(/\W+/g, '-')}`;
+      libraries.set(name, path);
+      return { path: `./${name}.cjs`, external: true };
+    });
+  },
+};
+
+async function bundle(options: BuildOptions): Promise<void> {
+  const { outputFiles = [] } = await build({
+    absWorkingDir: INSTALL_ROOT,
+    outdir: 'dist',
+    outExtension: { '.js': '.cjs' },
+    bundle: true,
+    write: false,
+    platform: 'node',
+    target: 'node20',
+    format: 'cjs',
+    mainFields: ['module', 'main'],
+    minifyWhitespace: true,
+    minifySyntax: true,
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta': 'importMeta' },
+    banner: { js: '"use strict";var importMeta={url:require("node:url").pathToFileURL(__filename).href};' },
+    logLevel: 'error',
+    ...options,
+  });
+  for (const { path, text } of outputFiles) {
+    // A running engine restarts when its bundle is replaced, so an unchanged one is left alone.
+    if (readText(path) === text) continue;
+    mkdirSync(dirname(path), { recursive: true });
+    writeAtomically(path, text);
+    chmodSync(path, 0o644);
+  }
+}
+
+await bundle({ entryPoints: { main: 'hooks/main.ts' }, plugins: [setApart] });
+await bundle({ entryPoints: Object.fromEntries(libraries) });
+// Last, because the launchers take this file to mean that the build is complete.
+await bundle({ entryPoints: { start: 'lib/engine/start.ts' }, banner: {} });
