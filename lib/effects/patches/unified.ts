@@ -2,7 +2,7 @@
 import { basename, join } from 'node:path';
 import { applyPatch, parsePatch, reversePatch, type StructuredPatch } from 'diff';
 import { Unreadable } from '../../limits.ts';
-import { upwardsFrom } from '../../paths.ts';
+import { absolute, upwardsFrom } from '../../paths.ts';
 import { type Arguments, parseArguments } from '../../shell/arguments.ts';
 import { messageOf, shown } from '../../text.ts';
 import { edited } from '../edited.ts';
@@ -13,7 +13,7 @@ const SYMLINK_MODE = '120000';
 // How many lines of context `patch` lets differ.
 const FUZZ = 2;
 
-const under = (folder: string, path: string): string => (path.startsWith('/') ? path : `${folder}/${path}`);
+const under = (folder: string, path: string): string => absolute(path, folder);
 
 const stripped = (name: string, parts: string): string =>
   parts === '0' ? name : name.split(/\/+/).slice(Number(parts)).join('/');
@@ -21,9 +21,8 @@ const stripped = (name: string, parts: string): string =>
 /** The text of a diff in a file, or on standard input. Empty if it cannot be told. */
 function diffText(file: string, folder: string, record: Recorder): string {
   if (file === '-') return record.unknowns.reveal(record.invocation.input ?? '');
-  if (record.unknowns.get(file)) return record.unknowns.reveal(file);
   record.read(under(folder, file), { use: 'load' });
-  return record.disk.text(record.target(under(folder, file)).path) ?? '';
+  return record.unknowns.reveal(record.disk.text(record.target(under(folder, file)).path) ?? '');
 }
 
 /** Sets each hunk's line counts to what follows it, as `git apply --recount` does. */

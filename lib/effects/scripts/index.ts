@@ -32,7 +32,7 @@ function recordCode(code: string, language: Language, record: Recorder, argv: st
 /** The program on standard input, or in a file that this same command wrote. Other files are the project's own. */
 function programIn(file: string | undefined, record: Recorder): string | undefined {
   if (file === undefined || file === '-' || file === '/dev/stdin') return record.invocation.input;
-  if (record.unknowns.get(file)?.from) return file;
+  if (file.startsWith('/dev/fd/')) return record.disk.text(file);
   const { path } = record.target(file);
   record.read(file, { use: 'load' });
   const written = record.earlier.findLast((effect) => effect.kind === 'write' && effect.path === path);
@@ -68,10 +68,13 @@ function interpretLines(language: Language, args: Arguments, record: Recorder): 
 export const INTERPRETERS: Program[] = [
   {
     names: 'python pypy ipython',
-    valued: '-c -m -W -X --check-hash-based-pycs',
-    stopAtOperand: true,
-    effects(args, record) {
-      if (!args.has(...RUNS_NOTHING, '-m')) interpret('python', args.values('-c').slice(0, 1), args.operands, record);
+    effects(_, record) {
+      // What follows the code of `-c` is the script's, even if it looks like an option.
+      const words = record.invocation.args;
+      const end = words.findIndex((word) => /^-[a-zA-Z]{0,9}c$/.test(word)) + 2;
+      const own = end > 1 ? [...words.slice(0, end), '--', ...words.slice(end)] : words;
+      const args = parseArguments(own, { valued: '-c -m -W -X --check-hash-based-pycs', stopAtOperand: true });
+      if (!args.has(...RUNS_NOTHING, '-m')) interpret('python', args.values('-c'), args.operands, record);
     },
   },
   {

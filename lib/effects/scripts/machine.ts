@@ -85,7 +85,10 @@ export class Machine {
   itemsOf(value: Value): Value[] {
     if (value.type === 'Environment' && this.script.language === 'python') return [nothing()];
     const items = this.inDetail && !value.fields?.size ? value.items : undefined;
-    return items?.length ? [...items] : [{ text: this.script.derived([value]) }];
+    // Any other empty list may have been filled in a way that was not followed.
+    return items && (items.length > 0 || value.type === 'Matches')
+      ? [...items]
+      : [{ text: this.script.derived([value]) }];
   }
 
   /** Whether a language that needs no brackets takes this for a call. */

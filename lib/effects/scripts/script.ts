@@ -1,7 +1,9 @@
 // One script's dealings with the world: what it reads, writes, runs and prints.
 import { LIMITS, pastLimit } from '../../limits.ts';
+import { absolute } from '../../paths.ts';
 import { isSecretName } from '../../secrets.ts';
-import { isLiteral, UNKNOWN } from '../../shell/unknowns.ts';
+import { expandGlob, globSelection } from '../../shell/globs.ts';
+import { isKnown, isLiteral, UNKNOWN } from '../../shell/unknowns.ts';
 import type { Delete, Read, Write } from '../effect.ts';
 import type { Recorder } from '../program.ts';
 import type { Language } from './dialects.ts';
@@ -55,7 +57,7 @@ export class Script {
   }
 
   located(path: string): string {
-    return path.startsWith('/') || !this.folder ? path : `${this.folder}/${path}`;
+    return this.folder && isKnown(path.slice(0, 2)) ? absolute(path, this.folder) : path;
   }
 
   absolute(path: string): string {
@@ -67,7 +69,11 @@ export class Script {
   }
 
   glob(pattern: string): string[] {
-    return [pattern.replace(/[*?]+/g, UNKNOWN)];
+    const { disk, unknowns, invocation } = this.record;
+    if (!isLiteral(pattern) || invocation.remote) return [pattern.replace(/[*?]+/g, UNKNOWN)];
+    const cwd = this.absolute('.');
+    const paths = expandGlob(pattern, cwd, disk, LIMITS.globMatches);
+    return paths ?? [unknowns.value({ label: pattern, selection: globSelection(pattern, cwd, disk) })];
   }
 
   /** The file's content. */

@@ -59,6 +59,8 @@ class Statements implements Blocks {
 
   block(tokens: Tokens, isArguments = false): Listed {
     const found = listOf([]);
+    this.machine.steps += tokens.length;
+    if (this.machine.steps > 3 * LIMITS.steps) throw pastLimit('A script is too long');
     for (const statement of splitAt(tokens, ';')) {
       const rest = this.nested(() => this.special(statement, tokens, found, isArguments));
       if (rest === 'whole block') break;

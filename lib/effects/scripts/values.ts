@@ -8,7 +8,7 @@ export interface Value {
   name?: string;
   self?: Value;
   /** For a path, an open file or a database, `text` says where it is or what it holds. */
-  type?: 'Path' | 'File' | 'Database' | 'Environment' | 'Pattern';
+  type?: 'Path' | 'File' | 'Database' | 'Environment' | 'Pattern' | 'Matches';
   items?: Value[];
   fields?: Map<string, Value>;
   /** It is a function that the script defines. */

@@ -14,7 +14,10 @@ const mapped =
 
 const expanded = (text: string, script: Script): string => expandHome(text, script.variable('HOME'));
 
-const matching = (pattern: string, script: Script): Value => listOf(script.glob(pattern).map(path));
+const matching = (pattern: string, script: Script): Value => ({
+  ...listOf(script.glob(pattern).map(path)),
+  type: 'Matches',
+});
 
 export const PATHS: Library = {
   'Path PosixPath pathlib.Path pathlib.PosixPath pathlib.PurePath Pathname Pathname.new Path.joinpath Path.join': ({

@@ -1,0 +1,111 @@
+// Tables of subcommands, for programs with too many options to list. A pattern is words separated by blanks:
+//   `volume rm|prune`  operands in this order, from the first; `*` stands for any text in a word, and `run?` may be absent
+//   `...`              any number of operands, as long as none is a verb that only reads or creates
+//   `-v|--volumes`     one of these options, after the last operand of the pattern; `--method=delete` wants that value
+//   `!--no-stream`     none of these options
+import { shown } from '../text.ts';
+import type { Invocation } from './invocation.ts';
+import type { Unknowns } from './unknowns.ts';
+
+/** Keys are programs separated by blanks. */
+export type CommandRows = Record<string, string[]>;
+
+interface Pattern {
+  operands: (RegExp | '...')[];
+  wanted: string[][];
+  unwanted: string[];
+}
+
+const OTHER_VERBS =
+  /^(?:help|list|ls|get|describe|show|view|read|search|create|add|set|update|exec|ssh|scp|cp|deploy)$/;
+const TAKES_NO_VALUE = /=|^(?:-[qy]|--(?:quiet|yes|force|debug|verbose))$/;
+// Short options that usually take a value, which may be attached: the `w` of `-owide` is no option.
+const FROM_A_VALUED_LETTER = /(?<=[ncoul]).*/;
+const DEEPEST_SUBCOMMAND = 24;
+
+function compile(source: string): Pattern[] {
+  if (source.includes('? ')) return [source.replace(/\S+\? /, ''), source.replace('? ', ' ')].flatMap(compile);
+  const words = source.split(' ').filter(Boolean);
+  const operand = (word: string): RegExp => new RegExp(`^(?:${word.replaceAll('.', '\\.').replaceAll('*', '.*')})$`);
+  return [
+    {
+      operands: words.filter((word) => !/^[-!]/.test(word)).map((word) => (word === '...' ? word : operand(word))),
+      wanted: words.filter((word) => word[0] === '-').map((word) => word.split('|')),
+      unwanted: words.filter((word) => word[0] === '!').flatMap((word) => word.slice(1).split('|')),
+    },
+  ];
+}
+
+export function hasOption(args: readonly string[], options: readonly string[]): boolean {
+  return args.some((arg, at) => {
+    if (arg[0] !== '-') return false;
+    const [name = '', value] = arg.split('=', 2);
+    return options.some((option) => {
+      const [wantedName = '', wantedValue] = option.split('=');
+      if (wantedValue !== undefined) {
+        const given = name === wantedName ? (value ?? args[at + 1]) : arg.startsWith(wantedName) && arg.slice(2);
+        return !!given && given.toLowerCase() === wantedValue;
+      }
+      if (/^(?:false|none|0)$/.test(value ?? '')) return false;
+      if (option.length > 2 || arg[1] === '-') return name === option;
+      return name.slice(1).replace(FROM_A_VALUED_LETTER, '').includes(option.slice(1));
+    });
+  });
+}
+
+/** Where the arguments go on after the operands, or -1. A word that follows an option may be that option's value. */
+function endOfOperands(args: readonly string[], operands: Pattern['operands'], from = 0, step = 0): number {
+  const skipsAny = operands[step] === '...';
+  const wanted = operands[skipsAny ? step + 1 : step];
+  if (!(wanted instanceof RegExp)) return from;
+  for (let at = from; at < Math.min(args.length, DEEPEST_SUBCOMMAND); at++) {
+    const [arg = '', previous = ''] = [args[at], args[at - 1]];
+    if (/^[-+]/.test(arg)) continue;
+    const mayBeValue = previous[0] === '-' && !TAKES_NO_VALUE.test(previous);
+    if (wanted.test(arg) && !(skipsAny && mayBeValue)) {
+      const end = endOfOperands(args, operands, at + 1, step + (skipsAny ? 2 : 1));
+      if (end >= 0) return end;
+    }
+    if (skipsAny ? !mayBeValue && OTHER_VERBS.test(arg) : !mayBeValue || OTHER_VERBS.test(arg)) break;
+  }
+  return -1;
+}
+
+export class CommandTable {
+  /** For a rule's `programs`. */
+  readonly programs: string;
+  private readonly sources = new Map<string, string[]>();
+  private readonly compiled = new Map<string, Pattern[]>();
+
+  constructor(rows: CommandRows) {
+    for (const [names, patterns] of Object.entries(rows)) {
+      for (const name of names.split(/\s+/)) this.sources.set(name, [...(this.sources.get(name) ?? []), ...patterns]);
+    }
+    this.programs = [...this.sources.keys()].join(' ');
+  }
+
+  /** How many arguments the matching subcommand spans, or nothing if no row matches. */
+  match({ program, args }: Pick<Invocation, 'program' | 'args'>): number | undefined {
+    const name = this.sources.has(program) ? program : program.replace(/[\d.]{1,9}$/, '');
+    const sources = this.sources.get(name);
+    if (!sources) return undefined;
+    const patterns = this.compiled.get(name) ?? sources.flatMap(compile);
+    this.compiled.set(name, patterns);
+    const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+    for (const { operands, wanted, unwanted } of patterns) {
+      const end = endOfOperands(own, operands);
+      if (end >= 0 && wanted.every((options) => hasOption(own.slice(end), options)) && !hasOption(own, unwanted))
+        return end;
+    }
+    return undefined;
+  }
+}
+
+/** `-h` is a host to some programs, and then has a value. */
+export const asksForHelp = ({ args }: Pick<Invocation, 'args'>): boolean =>
+  args[0] === 'help' ||
+  args.some((arg, at) => /^(?:--?help|--usage)$/.test(arg) || (arg === '-h' && (args[at + 1] ?? '-')[0] === '-'));
+
+/** For a reason: the command in backticks, short and without secrets. */
+export const commandShown = ({ program, args }: Invocation, { unknowns }: { unknowns: Unknowns }): string =>
+  `\`${shown(unknowns.show([program, ...args].join(' ')), 100)}\``;
