@@ -7,6 +7,7 @@ import { useGuards } from './context.ts';
 import { register as engine } from './engine.ts';
 import { register as explain } from './explain.ts';
 import { CommandError, EXIT, examples } from './output.ts';
+import { register as prePush } from './pre-push.ts';
 import { register as setup } from './setup.ts';
 
 // In the order that help lists them.
@@ -17,6 +18,7 @@ const AREAS: readonly ((program: Command) => void)[] = [
   explain,
   // Acting
   // Machinery
+  prePush,
   engine,
 ];
 
