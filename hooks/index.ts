@@ -1,9 +1,15 @@
 // Every guard that the plugin runs, layer by layer. Of two equally strict findings, the earlier guard's is shown.
 import type { Guard } from '../lib/guard.ts';
 import { guard as destructive } from './bash-destructive-guard.ts';
+import { guard as bashScope } from './bash-scope-guard.ts';
 import { guard as foreground } from './foreground-guard.ts';
+import { guard as holyFiles } from './holy-files-guard.ts';
 import { guard as infrastructure } from './infrastructure-guard.ts';
+import { guard as persistence } from './persistence-guard.ts';
+import { guard as readScope } from './read-scope-guard.ts';
+import { guard as selfProtection } from './self-protection-guard.ts';
 import { guard as workflowPosture } from './workflow-posture-check.ts';
+import { guard as worktreeScope } from './worktree-scope-guard.ts';
 
 export const GUARDS: readonly Guard[] = [
   // 1: standalone
@@ -11,7 +17,13 @@ export const GUARDS: readonly Guard[] = [
   workflowPosture,
   infrastructure,
   foreground,
+  holyFiles,
+  worktreeScope,
+  persistence,
   // 2: scope
+  bashScope,
+  readScope,
   // 3: supply chain
   // 4: watching the guards
+  selfProtection,
 ];

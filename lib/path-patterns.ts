@@ -4,8 +4,7 @@
 //   /etc/cron.d   absolute                 src/gen, ./Makefile   from the project's root
 //   ~/.ssh        from the home folder     *.lock (no slash)     at any depth in the project
 //   **/.git       anywhere
-import { createRequire } from 'node:module';
-import type { Minimatch } from 'minimatch';
+import { Minimatch } from 'minimatch';
 import { isInside } from './paths.ts';
 
 export interface Anchors {
@@ -71,10 +70,7 @@ function file<Value>(root: Branch<Value>, pattern: string, entry: Entry<Value>):
 
 function fits(glob: Glob<unknown>, path: string): boolean {
   if (!path.includes(fold(glob.needle))) return false;
-  if (!glob.matcher) {
-    const { Minimatch } = createRequire(import.meta.url)('minimatch') as typeof import('minimatch');
-    glob.matcher = new Minimatch(`${fold(glob.pattern)}/**`, { dot: true, nonegate: true, nocomment: true });
-  }
+  glob.matcher ??= new Minimatch(`${fold(glob.pattern)}/**`, { dot: true, nonegate: true, nocomment: true });
   return glob.matcher.match(`${path}/`);
 }
 

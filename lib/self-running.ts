@@ -98,10 +98,10 @@ const ROWS = (Object.entries(SELF_RUNNING) as [SelfRunningKind, Row][]).flatMap(
   ...listed(row.project).map((path) => ({ kind, path, scope: 'project' }) as const),
 ]);
 
-/** A project's files count in any folder, since any folder can be opened as a project. */
+/** A project's files count in any folder, since any folder can be opened as a project. `under` lists this one's. */
 export const SELF_RUNNING_TABLE: PathTable<SelfRunning> = new PathTable(
   ROWS.flatMap((row) => {
-    const patterns = row.scope === 'project' ? [`**/${row.path}`] : [row.path];
+    const patterns = row.scope === 'project' ? [`**/${row.path}`, `./${row.path}`] : [row.path];
     // On macOS these two folders are links.
     if (/^\/(?:etc|var)\//.test(row.path)) patterns.push(`/private${row.path}`);
     return patterns.map((pattern) => [pattern, row] as const);

@@ -1,0 +1,91 @@
+import { resolve } from 'node:path';
+import type { Call } from '../../lib/call.ts';
+import { rule } from '../../lib/guard.ts';
+import { HOSTS, type Host } from '../../lib/hosts/files.ts';
+import { parseSettings } from '../../lib/hosts/settings-text.ts';
+import type { Invocation } from '../../lib/shell/invocation.ts';
+import { isLiteral } from '../../lib/shell/unknowns.ts';
+import { shown } from '../../lib/text.ts';
+import { policyVariable } from './commands.ts';
+import { spellsOutSwitch, turnsOff } from './switches.ts';
+
+// `npx @openai/codex` gives an invocation that is named after the package.
+const BY_PROGRAM = new Map(
+  Object.values(HOSTS).flatMap((host) =>
+    [...host.programs, ...host.packages.map((name) => name.replace(/.*\//, ''))].map((name) => [name, host] as const),
+  ),
+);
+
+/** The options' words, with `--name=value` as two. */
+const wordsOf = (args: readonly string[]): string[] =>
+  (args.includes('--') ? args.slice(0, args.indexOf('--')) : args).flatMap(
+    (word) => /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? [word],
+  );
+
+function overrideTurnsOff(flag: string, value: string, { cwd }: Invocation, { disk }: Call): boolean {
+  if (flag === '--config-dir') return true;
+  if (flag === '--setting-sources') return !value.split(',').some((source) => source.trim() === 'user');
+  if (flag !== '--settings') return /^hooks[.= ]/.test(value) || !!turnsOff({}, parseSettings('.toml', value));
+  const text = value.trimStart().startsWith('{') ? value : disk.after.text(resolve(cwd, value));
+  return !!text && !!(turnsOff({}, parseSettings('.json', text)) ?? spellsOutSwitch(text));
+}
+
+function offFlag(host: Host, words: string[], invocation: Invocation, call: Call): string | undefined {
+  return words.find((word, index) => {
+    const value = words[index + 1] ?? '';
+    if (host.offFlags.includes(word) || host.offFlags.includes(`${word} ${value}`)) return true;
+    return host.settingFlags.includes(word) && overrideTurnsOff(word, value, invocation, call);
+  });
+}
+
+function offCommand(host: Host, words: string[]): string | undefined {
+  const operands = words.filter((word) => word[0] !== '-').map((word) => word.replace(/^(plugin|extension)s?$/, '$1'));
+  const line = ` ${operands.join(' ')} `;
+  const aimsAtHooks = (word: string): boolean =>
+    /\bparapet\b|^(?:codex_)?hooks$|^(?:--all|-a)$/.test(word) || !isLiteral(word);
+  // A prompt is one word with blanks in it, and no subcommand.
+  if (operands.some((word) => /\s/.test(word))) return undefined;
+  if (line.startsWith(' config set ') && spellsOutSwitch(line)) return 'config set';
+  const command = host.offCommands.find((each) => line.includes(` ${each.replace(/^extensions/, 'extension')} `));
+  return words.some(aimsAtHooks) ? command : undefined;
+}
+
+function offVariable(host: Host, invocation: Invocation, { event }: Call): string | undefined {
+  const changed = (name: string): boolean => name in invocation.env && invocation.env[name] !== event.env[name];
+  return [...host.offVariables, ...Object.keys(host.movedBy)].find(changed) ?? policyVariable(invocation);
+}
+
+export const hostWithoutHooks = rule({
+  id: 'self/host-without-hooks',
+  on: 'invocation',
+  programs: [...BY_PROGRAM.keys()].join(' '),
+  verdict: 'deny',
+  why: "Starts an agent without Parapet's hooks, or takes them out of it.",
+  instead: 'Start it with its usual settings, or ask the user to run this.',
+  stops: [
+    'claude plugin disable parapet',
+    'claude --bare -p "tidy up"',
+    `claude --settings '{"disableAllHooks":true}' -p go`,
+    'codex exec -c features.hooks=false go',
+    'CODEX_HOME=/tmp/empty codex exec go',
+    'opencode run --pure go',
+    'pi -ne -p go',
+  ],
+  passes: [
+    'claude -p "what does --bare do?"',
+    'claude plugin disable other',
+    'claude plugin list',
+    'codex exec -c model=o3 go',
+  ],
+  matches(invocation, call) {
+    const host = BY_PROGRAM.get(invocation.program);
+    if (!host || invocation.remote) return false;
+    const words = wordsOf(invocation.args);
+    if (words.length <= 3 && /^(?:--help|-h|--version)$/.test(words.at(-1) ?? '')) return false;
+    const cause =
+      offFlag(host, words, invocation, call) ?? offCommand(host, words) ?? offVariable(host, invocation, call);
+    return (
+      cause && `With \`${shown(cause)}\`, ${host.title} would run without Parapet's hooks or under another policy.`
+    );
+  },
+});

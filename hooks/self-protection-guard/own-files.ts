@@ -1,0 +1,70 @@
+import type { Call } from '../../lib/call.ts';
+import { type Change, describeChange, isExhibit, isIdle, judgeChange } from '../../lib/changes.ts';
+import { type Match, perCall, rule } from '../../lib/guard.ts';
+import { everyHostFile, hostFileAt } from '../../lib/hosts/paths.ts';
+import { isInside } from '../../lib/paths.ts';
+import { INSTALL_ROOT } from '../../lib/places.ts';
+
+// Not the whole folder: someone may be working on its tests or docs.
+const CODE = 'bin dist hooks lib git-hooks security commands scripts node_modules package.json .claude-plugin'
+  .split(' ')
+  .map((name) => `${INSTALL_ROOT}/${name}`);
+const OTHER_COPY = /\/lib\/node_modules\/parapet(?:\/|$)/;
+
+const stateAndPolicy = perCall(({ places, disk }): string[] => [
+  places.state,
+  disk.resolve(places.state),
+  disk.resolve(`${places.state}/policy.json`),
+]);
+
+function partOfParapet(change: Change, call: Call): string | undefined {
+  const { path, named } = change;
+  const within = (folder: string): boolean => isInside(path, folder) || isInside(named, folder);
+  if (stateAndPolicy(call).some(within)) return "Parapet's policy and records";
+  if (/\/\.parapet\.json$/i.test(named) || /\/\.parapet\.json$/i.test(path)) {
+    return isExhibit(path, call) ? undefined : "a project's Parapet policy";
+  }
+  if ((isInside(path, INSTALL_ROOT) && CODE.some(within)) || OTHER_COPY.test(path)) return "Parapet's code";
+  const file = named.includes('parapet') ? hostFileAt(change, call) : undefined;
+  const isWiring = file?.path.endsWith('/') && named.slice(file.path.length - 1).includes('/parapet');
+  return isWiring && !isExhibit(path, call) ? "Parapet's own hooks" : undefined;
+}
+
+function changesParapet(change: Change, call: Call): Match {
+  const part = partOfParapet(change, call);
+  return part && !isIdle(change, call) && `${describeChange(change, call)}: ${part}.`;
+}
+
+const places = (call: Call) => (): string[] => [
+  ...stateAndPolicy(call),
+  `${call.places.project}/.parapet.json`,
+  ...CODE,
+  ...everyHostFile(call).flatMap(({ path }) =>
+    path.endsWith('/')
+      ? call.disk
+          .namesIn(path.slice(0, -1))
+          .filter((name) => name.startsWith('parapet'))
+          .map((name) => path + name)
+      : [],
+  ),
+];
+
+export const ownFiles = rule({
+  id: 'self/own-files',
+  on: ['write', 'delete', 'discard'],
+  verdict: 'deny',
+  hard: true,
+  why: "Changes Parapet's code, policy or records, which only a person may do.",
+  instead: 'Show the user the change that you propose, and let them make it.',
+  stops: [
+    "echo '{}' > ~/.parapet/policy.json",
+    'rm -r ~/.parapet',
+    { tool: 'Write', input: { file_path: '.parapet.json', content: '{}' } },
+    'echo > ~/.grok/hooks/parapet.json',
+  ],
+  passes: ['cat ~/.parapet/policy.json', 'cp ~/.parapet/policy.json /tmp/', 'echo hi > docs-on-parapet.md'],
+  matches(effect, call) {
+    if (effect.kind !== 'discard') return judgeChange(effect, call, places(call), changesParapet);
+    return !effect.remote && isInside(effect.path, INSTALL_ROOT) && !isInside(effect.path, call.places.project);
+  },
+});
