@@ -9,10 +9,12 @@ import { register as explain } from './explain.ts';
 import { CommandError, EXIT, examples } from './output.ts';
 import { register as prePush } from './pre-push.ts';
 import { register as setup } from './setup.ts';
+import { register as wiring } from './wiring.ts';
 
 // In the order that help lists them.
 const AREAS: readonly ((program: Command) => void)[] = [
   // Setting up
+  wiring,
   setup,
   // Looking
   explain,

@@ -11,15 +11,16 @@ import { add, listAt, remove } from './json-file.ts';
 const IN_MIXED_FOLDERS = ['~/.ssh/id_rsa', '~/.ssh/id_ecdsa', '~/.ssh/id_ed25519', '~/.aws/credentials'];
 const LIST = ['permissions', 'deny'];
 
-/** For the credentials that this user has, and for `.env` files, as far as the policy protects them. */
-export function denyRules(policy: Pick<Policy, 'secrets'>, home: string): string[] {
+/** The rules that are not there yet, for the credentials and `.env` files that the policy protects. */
+export function denyRules(draft: Draft, policy: Pick<Policy, 'secrets'>): string[] {
+  const present = listAt(draft, wiringFile('claude', draft.where), LIST);
   const whole = protectedPlaces(policy)
     .filter(({ category, except, path }) => category === 'credentials' && !except && path.startsWith('~/'))
     .map(({ path }) => path)
-    .filter((path) => existsSync(expandHome(path, home)));
+    .filter((path) => existsSync(expandHome(path, draft.where.home)));
   const mixed = policy.secrets.categories.credentials ? IN_MIXED_FOLDERS : [];
   const envFiles = policy.secrets.envFiles === 'block' ? ENV_FILE_PATTERNS.map((name) => `**/${name}`) : [];
-  return [...mixed, ...whole, ...envFiles].map((path) => `Read(${path})`);
+  return [...mixed, ...whole, ...envFiles].map((path) => `Read(${path})`).filter((rule) => !present.includes(rule));
 }
 
 export function addDenyRules(draft: Draft, rules: readonly string[]): void {
