@@ -4,7 +4,10 @@ import { guard as destructive } from './bash-destructive-guard.ts';
 import { guard as bashScope } from './bash-scope-guard.ts';
 import { guard as foreground } from './foreground-guard.ts';
 import { guard as holyFiles } from './holy-files-guard.ts';
+import { guard as freshness } from './hook-freshness-audit.ts';
 import { guard as infrastructure } from './infrastructure-guard.ts';
+import { guard as integrity } from './integrity-check.ts';
+import { guard as selfCheck } from './observability-self-check.ts';
 import { guard as persistence } from './persistence-guard.ts';
 import { guard as readScope } from './read-scope-guard.ts';
 import { guard as selfProtection } from './self-protection-guard.ts';
@@ -26,4 +29,7 @@ export const GUARDS: readonly Guard[] = [
   // 3: supply chain
   // 4: watching the guards
   selfProtection,
+  integrity,
+  freshness,
+  selfCheck,
 ];

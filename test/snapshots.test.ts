@@ -22,7 +22,7 @@ function scratch() {
   fs.mkdirSync(`${folder}/work`, { recursive: true });
   const save = async (paths, origin = 'delete') => {
     const entries = await runSteps(entriesUnder(paths, ROOM));
-    const about = { project: folder, cause: 'test', whole: true };
+    const about = { project: folder, cause: 'test', leftOut: { inGit: 0, tooLarge: 0 } };
     return runSteps(writeSnapshot(`${folder}/shelf`, { id: `id${made++}`, origin }, about, entries));
   };
   return { work: `${folder}/work`, shelf: `${folder}/shelf`, save };

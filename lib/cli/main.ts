@@ -6,9 +6,11 @@ import { messageOf } from '../text.ts';
 import { useGuards } from './context.ts';
 import { register as engine } from './engine.ts';
 import { register as explain } from './explain.ts';
+import { register as integrity } from './integrity.ts';
 import { CommandError, EXIT, examples } from './output.ts';
 import { register as prePush } from './pre-push.ts';
 import { register as setup } from './setup.ts';
+import { register as undo } from './undo.ts';
 import { register as wiring } from './wiring.ts';
 
 // In the order that help lists them.
@@ -19,6 +21,8 @@ const AREAS: readonly ((program: Command) => void)[] = [
   // Looking
   explain,
   // Acting
+  undo,
+  integrity,
   // Machinery
   prePush,
   engine,

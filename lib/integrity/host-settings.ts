@@ -1,5 +1,7 @@
 // The part of a host's settings that runs or redirects something. Hosts keep counters, themes and approvals beside it.
 import { basename } from 'node:path';
+import { type ParseError, parse as parseJsonc } from 'jsonc-parser';
+import { parse as parseToml } from 'smol-toml';
 import { quote } from '../shell/quote.ts';
 
 type Leaf = [keys: string[], value: string];
@@ -38,20 +40,20 @@ function* leavesOf(value: unknown, keys: string[] = []): Generator<Leaf> {
   } else for (const [key, inner] of Object.entries(value)) yield* leavesOf(inner, [...keys, key]);
 }
 
-async function parseSettings(path: string, text: string): Promise<unknown> {
-  if (path.endsWith('.toml')) return (await import('smol-toml')).parse(text);
-  const errors: import('jsonc-parser').ParseError[] = [];
+function parseSettings(path: string, text: string): unknown {
+  if (path.endsWith('.toml')) return parseToml(text);
+  const errors: ParseError[] = [];
   const options = { allowTrailingComma: true, allowEmptyContent: true };
-  const settings = (await import('jsonc-parser')).parse(text, errors, options);
+  const settings = parseJsonc(text, errors, options);
   if (errors.length > 0) throw new Error(`${path} is not JSON`);
   return settings ?? {};
 }
 
 /** One line for each setting that counts, whatever the file's order and layout. Throws if it cannot be parsed. */
-export async function settingsThatRun(path: string, text: string): Promise<string[]> {
+export function settingsThatRun(path: string, text: string): string[] {
   const name = basename(path);
   // This one grows to megabytes, and only the host writes it.
-  const settings = name === '.claude.json' ? JSON.parse(text) : await parseSettings(path, text);
+  const settings = name === '.claude.json' ? JSON.parse(text) : parseSettings(path, text);
   const counts = NARROWER[name] ?? (/hook|mcp|extension/.test(name) ? () => true : runsOrRedirects);
   const lines = [];
   for (const leaf of leavesOf(settings)) {

@@ -1,9 +1,11 @@
 // Takes the fingerprints of one part.
+import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, type Stats } from 'node:fs';
 import { statOf } from '../files.ts';
 import { isInside } from '../paths.ts';
-import { printedBy, type Viewer, viewOf } from './views.ts';
+import { findProgram } from '../supply-chain/run.ts';
+import { type Viewer, viewOf } from './views.ts';
 import type { Root } from './watched.ts';
 
 export interface Fingerprint {
@@ -20,9 +22,10 @@ export interface Scan {
   crowded: string[];
 }
 
-export const CRONTAB = 'crontab';
+const CRONTAB = 'crontab';
 export const MAX_FILES_IN_A_FOLDER = 3000;
 
+const CRONTAB_TIMEOUT_MS = 2000;
 const MAX_READ_BYTES = 64 * 1024 * 1024;
 const MAX_TEXT_BYTES = 256 * 1024;
 const NEVER_RUNS =
@@ -68,11 +71,15 @@ function contentOf(path: string, stats: Stats): Buffer | undefined {
   }
 }
 
-async function crontabOf({ env }: Viewer): Promise<string | undefined> {
-  return printedBy('crontab', ['-l'], env).catch((error) => {
-    if (error.killed) throw new Error('`crontab -l` did not answer in time');
-    // It fails when the user has no table.
-    return undefined;
+function crontabOf({ env }: Viewer): Promise<string | undefined> {
+  const program = findProgram('crontab', env);
+  if (!program) return Promise.resolve(undefined);
+  return new Promise((resolve, reject) => {
+    execFile(program, ['-l'], { cwd: '/', env, timeout: CRONTAB_TIMEOUT_MS }, (error, table) => {
+      // It also fails when the user has no table.
+      if (error?.killed) reject(new Error('`crontab -l` did not answer in time'));
+      else resolve(table);
+    });
   });
 }
 

@@ -1,6 +1,7 @@
 // The part of a file that is compared, and the other files that it makes run.
 import { dirname, resolve } from 'node:path';
 import type { Environment } from '../event.ts';
+import { git } from '../git/run.ts';
 import { expandHome } from '../paths.ts';
 import { settingsThatRun } from './host-settings.ts';
 import type { Part, Root } from './watched.ts';
@@ -17,9 +18,6 @@ export interface View {
   names?: Root[];
 }
 
-const PROGRAM_TIMEOUT_MS = 2000;
-// A mistake in any other config file would stop git from reading the one that it is asked about.
-const ONLY_THIS_FILE = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
 const GIT_KEY_THAT_RUNS = new RegExp(
   `^(?:${[
     'core\\.(?:hookspath|fsmonitor|sshcommand|pager|editor|askpass|gitproxy|worktree|attributesfile)',
@@ -33,18 +31,10 @@ const GIT_KEY_THAT_RUNS = new RegExp(
 const REGISTRY_LOGIN = /^[^=]*(?:_auth(?:Token)?|_password)\s*=|^\s*npmAuth(?:Token|Ident):/;
 const NAMED_SCRIPT = /(?<=[\s"'])(~|\$\{?\w+\}?|\.|)"?(\/[\w./@+-]{1,500}\.(?:sh|bash|zsh|py|[cm]?js|ts|rb))(?![\w.])/g;
 
-/** Nothing if the program is not installed. Rejects if it fails. */
-export async function printedBy(name: string, args: string[], env: Environment): Promise<string | undefined> {
-  const program = (await import('../supply-chain/run.ts')).findProgram(name, env);
-  if (!program) return undefined;
-  const [{ execFile }, { promisify }] = await Promise.all([import('node:child_process'), import('node:util')]);
-  const options = { cwd: '/', env, timeout: PROGRAM_TIMEOUT_MS };
-  return (await promisify(execFile)(program, args, options)).stdout;
-}
-
-async function gitView(path: string, _text: string, { part, home, env }: Viewer): Promise<View | undefined> {
-  const listing = await printedBy('git', ['config', '--file', path, '--list', '--null'], { ...env, ...ONLY_THIS_FILE });
-  if (listing === undefined) return undefined;
+async function gitView(path: string, _text: string, { part, home, env }: Viewer): Promise<View> {
+  // A mistake in the user's own config would stop git from reading the file that it is asked about.
+  const alone = { PATH: env.PATH, GIT_CONFIG_GLOBAL: '/dev/null' };
+  const listing = await git('/', ['config', '--file', path, '--list', '--null'], alone);
   const view = { lines: [] as string[], names: [] as Root[] };
   for (const entry of listing.split('\0')) {
     const [key = '', ...rest] = entry.split('\n');
@@ -60,7 +50,7 @@ async function gitView(path: string, _text: string, { part, home, env }: Viewer)
 }
 
 async function hostView(path: string, text: string, { part, home }: Viewer): Promise<View> {
-  const lines = await settingsThatRun(path, text);
+  const lines = settingsThatRun(path, text);
   const project = part.kind === 'project' ? part.folder : undefined;
   const names = lines
     .filter((line) => /(?:command|bash|args|helper|notify) = /i.test(line))
@@ -92,9 +82,5 @@ const VIEW_OF = {
 /** Nothing when the whole file is to be compared, as it is when it cannot be parsed. */
 export async function viewOf({ path, view }: Root, bytes: Buffer, viewer: Viewer): Promise<View | undefined> {
   if (view === 'whole' || view === 'code') return undefined;
-  return VIEW_OF[view](path, new TextDecoder().decode(bytes), viewer).catch((error) => {
-    // A git that ran out of time says nothing about the file.
-    if (error.killed) throw new Error(`git did not read ${path} in time`);
-    return undefined;
-  });
+  return VIEW_OF[view](path, new TextDecoder().decode(bytes), viewer).catch(() => undefined);
 }

@@ -90,7 +90,7 @@ async function saveNewerWork(snapshot: Snapshot, steps: Step[]): Promise<string 
   const entries = await runSteps(entriesUnder(inTheWay, NO_LIMIT));
   if (!entries) throw new Error('Newer work has a name that is not UTF-8 and cannot be saved. Nothing was restored.');
   const id = randomBytes(4).toString('hex');
-  const about = { project: snapshot.project, cause: `parapet undo ${snapshot.id}`, whole: true };
+  const about = { project: snapshot.project, cause: `parapet undo ${snapshot.id}`, leftOut: { inGit: 0, tooLarge: 0 } };
   await runSteps(writeSnapshot(dirname(snapshot.path), { id, origin: 'undo' }, about, entries));
   return id;
 }

@@ -13,8 +13,8 @@ export interface About {
   project: string;
   /** The command or tool, masked and shortened. */
   cause: string;
-  /** False when files that git could restore were left out. */
-  whole: boolean;
+  /** How many files were at stake and are not in the snapshot. */
+  leftOut: { inGit: number; tooLarge: number };
 }
 
 export interface Snapshot extends About, Shelved {
@@ -28,7 +28,7 @@ const MANIFEST = v.object({
   version: v.literal(VERSION, (issue) => `its format is version ${issue.received}, not ${VERSION}`),
   project: v.string(),
   cause: v.string(),
-  whole: v.boolean(),
+  leftOut: v.object({ inGit: count, tooLarge: count }),
   entries: v.array(
     v.object({
       path: v.pipe(v.string(), v.startsWith('/')),

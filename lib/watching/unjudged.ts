@@ -28,8 +28,12 @@ function callsThatRan(transcripts: Transcript[], since: number): PastCall[] {
 function judgedIds(state: string, sessionId: string, calls: PastCall[]): Set<string | undefined> {
   const since = Math.min(...calls.map(({ time }) => time)) - CLOCK_SLACK_MS;
   const ids = new Set<string | undefined>();
-  for (const { event, callId } of readFired(state, { since, where: ['sessionId', sessionId] })) {
-    if (event === 'before-tool') ids.add(callId);
+  let ran: readonly string[] | undefined;
+  for (const { event, callId, guards } of [...readFired(state, { since, where: ['sessionId', sessionId] })].reverse()) {
+    if (event !== 'before-tool') continue;
+    ran = guards ?? ran;
+    // While Parapet is off, calls are logged with no guards.
+    if (ran?.length !== 0) ids.add(callId);
   }
   return ids;
 }

@@ -25,7 +25,7 @@ syncBuiltinESMExports();
 for (const n of [1, 2]) appendLine(`${folder}/log`, JSON.stringify({ n }), { maxBytes: 12, keep: 9 });
 writeBaseline(folder, { kind: 'machine', folder, roots: [] }, { files: { '/f': { hash: 'new' } } });
 const entries = await runSteps(entriesUnder([`${folder}/file`], { bytes: 1e6, entries: 9 }));
-const about = { project: folder, cause: 'test', whole: true };
+const about = { project: folder, cause: 'test', leftOut: { inGit: 0, tooLarge: 0 } };
 const saved = await runSteps(writeSnapshot(`${folder}/shelf`, { id: 'one', origin: 'overwrite' }, about, entries));
 writeFileSync(`${folder}/file`, 'newer');
 await restore(readSnapshot(saved));
