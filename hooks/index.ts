@@ -2,14 +2,17 @@
 import type { Guard } from '../lib/guard.ts';
 import { guard as destructive } from './bash-destructive-guard.ts';
 import { guard as bashScope } from './bash-scope-guard.ts';
+import { guard as customRules } from './custom-rules-guard.ts';
 import { guard as foreground } from './foreground-guard.ts';
 import { guard as holyFiles } from './holy-files-guard.ts';
 import { guard as freshness } from './hook-freshness-audit.ts';
 import { guard as infrastructure } from './infrastructure-guard.ts';
 import { guard as integrity } from './integrity-check.ts';
+import { guard as network } from './network-guard.ts';
 import { guard as selfCheck } from './observability-self-check.ts';
 import { guard as persistence } from './persistence-guard.ts';
 import { guard as readScope } from './read-scope-guard.ts';
+import { guard as secrets } from './secrets-guard.ts';
 import { guard as selfProtection } from './self-protection-guard.ts';
 import { guard as workflowPosture } from './workflow-posture-check.ts';
 import { guard as worktreeScope } from './worktree-scope-guard.ts';
@@ -17,12 +20,15 @@ import { guard as worktreeScope } from './worktree-scope-guard.ts';
 export const GUARDS: readonly Guard[] = [
   // 1: standalone
   destructive,
+  network,
+  secrets,
   workflowPosture,
   infrastructure,
   foreground,
   holyFiles,
   worktreeScope,
   persistence,
+  customRules,
   // 2: scope
   bashScope,
   readScope,

@@ -50,6 +50,12 @@ export const READERS: Program[] = [
   reads('cut paste join column', 'print', { valued: '-d -f -c -b -s --delimiter --fields' }),
   reads('nl fold fmt pr strings od hexdump hd iconv', 'print', { valued: '-w -n -N -j -A -t -f -e' }),
   reads('base32 basenc', 'print'),
+  {
+    names: 'sqlite3 duckdb plutil plistutil',
+    singleDash: true,
+    valued: '-cmd -init -separator -newline -nullvalue -c -convert -o -extract',
+    effects: ({ operands: [path = ''] }, record) => record.read(path.replace(/^file:([^?]*).*/s, '$1')),
+  },
   reads('wc cksum sum md5 md5sum shasum sha1sum sha256sum sha512sum b2sum file cmp', 'load', { valued: '-a' }),
   reads('ls stat du tree eza exa', 'list', { valued: '-I --ignore --exclude -L --format --printf' }),
   { names: 'source .', effects: ({ operands: [path = ''] }, record) => record.read(path, { use: 'load' }) },

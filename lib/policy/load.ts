@@ -82,9 +82,9 @@ class Stack {
       const holder = path.slice(0, -1).reduce((inner, key) => inner[key] as Values, this.values);
       const key = path.at(-1) ?? '';
       const tightened = setting.tighten(holder[key], value);
-      const loosens = !isDeepStrictEqual(tightened, value);
+      const loosens = !setting.addsUp && !isDeepStrictEqual(tightened, value);
       if (trusted || !loosens || !isDeepStrictEqual(tightened, holder[key])) this.sources.set(path.join('.'), source);
-      holder[key] = trusted ? value : tightened;
+      holder[key] = trusted && !setting.addsUp ? value : tightened;
       return loosens ? [path.join('.')] : [];
     });
   }

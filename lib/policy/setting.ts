@@ -8,6 +8,8 @@ export class Setting<Value = unknown> {
     readonly initial: Value,
     /** What an untrusted layer gets when it asks for `wanted`. Unless a setting says otherwise, no change. */
     readonly tighten: (current: Value, wanted: Value) => Value = (current) => current,
+    /** Even a trusted layer gets only what `tighten` gives, so no layer takes from an earlier one. */
+    readonly addsUp = false,
   ) {}
 }
 

@@ -1,6 +1,7 @@
 // The builtins that change the shell itself.
 import { resolve } from 'node:path';
 import { absolute } from '../paths.ts';
+import { isSecretName } from '../secrets.ts';
 import { parseArguments } from './arguments.ts';
 import { testCommand } from './conditions.ts';
 import { Expander, splitAt } from './expand.ts';
@@ -33,6 +34,11 @@ export function applyAssignment({ name, value, elements, index, append }: Assign
       ? old.toSpliced(Number(position), 1, ...values)
       : [expander.shell.unknowns.value({ label: `$${name}`, derivedFrom: [...old, ...values].join('\n') })];
   } else if (append) values = elements ? [...old, ...values] : [(old[0] ?? '') + values[0], ...old.slice(1)];
+  // A secret that is loaded from a file stays an unknown, so it can be followed and never gets into a message.
+  const isLoaded = /^(?:source|\.|eval)$/.test(expander.frame.parent?.program ?? '');
+  if (isLoaded && isSecretName(name) && values[0] && isLiteral(values[0])) {
+    values = [expander.shell.unknowns.variable(name)];
+  }
   expander.world = assign(expander.world, name, values);
 }
 

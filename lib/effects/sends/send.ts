@@ -1,4 +1,5 @@
 // What the rows for every kind of sender share.
+import { substitutedText } from '../../shell/outputs.ts';
 import type { Recorder } from '../program.ts';
 import type { Send } from '../sends.ts';
 
@@ -23,10 +24,9 @@ export function hostOf(destination: string): string {
 export function recordSend(record: Recorder, channel: Send['channel'], destination: string, details: Details): void {
   const { body = [], files = [], recursive = false, ...rest } = details;
   const { invocation } = record;
-  const paths = files.filter((file) => file !== '' && !STANDARD_INPUT.has(file));
+  const paths = files.filter((file) => file !== '' && !STANDARD_INPUT.has(file) && !file.startsWith('/dev/fd/'));
   const input = files.some((file) => STANDARD_INPUT.has(file)) ? invocation.input : undefined;
-  // A process substitution names a pipe, and the word itself leads to what is in it.
-  const piped = paths.filter((path) => record.unknowns.within(path).some(({ from }) => from));
+  const piped = files.map((file) => substitutedText(file, record.disk));
   const host = hostOf(destination);
   for (const path of paths) record.read(path, { use: 'copy', recursive });
   record.add({

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { nonEmptyText, protections } from '../setting.ts';
+import { nonEmptyText, protections, Setting } from '../setting.ts';
 
 const texts = v.array(nonEmptyText);
 
@@ -41,9 +41,9 @@ const customRule = v.pipe(
   ),
 );
 
-export const customRules = {
-  customRules: protections<CustomRule>(
-    'Your own rules. Each matches a command, a path or a tool call, and can only stop more.',
-    customRule,
-  ),
-};
+const { about, schema, initial, tighten } = protections<CustomRule>(
+  'Your own rules, each on a command, a path or a tool call. The rules of all layers apply together.',
+  customRule,
+);
+
+export const customRules = { customRules: new Setting(about, schema, initial, tighten, true) };

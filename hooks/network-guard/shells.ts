@@ -1,0 +1,77 @@
+// Commands that let another machine, or text that nobody has read, decide what runs here.
+import type { Call } from '../../lib/call.ts';
+import type { Send } from '../../lib/effects/sends.ts';
+import { type Match, perCall } from '../../lib/guard.ts';
+import type { Invocation } from '../../lib/shell/invocation.ts';
+import { isKnown } from '../../lib/shell/unknowns.ts';
+import { shown } from '../../lib/text.ts';
+
+const SHELL = /^(?:ba|da|z|k|a|c|tc|fi)?sh$/;
+const NAMES_A_SHELL = /(?:^|[\s/"'])(?:(?:ba|da|z|k|a|c|tc|fi)?sh|cmd\.exe|powershell|python[\d.]*)(?:$|[\s,"'])/;
+const INTERPRETER = /^(?:python[\d.]*|node|perl|ruby|php|lua|g?awk)$/;
+const OPENS_SOCKET = /\bsocket\b|fsockopen|TCPSocket|IO::Socket|["'](?:node:)?net["']|\/inet\/tcp\//;
+const HANDS_IT_OVER =
+  /\bdup2\(|pty\.spawn|[<>]&\s*(?:S\b|3|%d)|\bfdopen\(|\bstdin\s*=\s*\w+\.fileno|\.pipe\(\w+\.stdin\)|\|& *getline/;
+const STARTS_SHELL = /\/bin\/\w*sh\b|["'](?:ba|z)?sh["' ]|\bsystem\b|\|& *getline/;
+
+const sendsOf = perCall(({ effects }) => {
+  const sends = new Map<Invocation, Send>();
+  for (const effect of effects)
+    if (effect.kind === 'send' && effect.channel !== 'copy') sends.set(effect.invocation, effect);
+  return sends;
+});
+
+export const destinationOf = ({ host, destination }: Send, { unknowns }: Call): string =>
+  shown(unknowns.show(host || destination), 80);
+
+const isShell = ({ program, args }: Invocation): boolean =>
+  SHELL.test(program) && args.every((word) => /^-[ils]+$|^--/.test(word));
+
+const shellsOf = perCall(({ invocations }) => invocations.filter(isShell));
+
+function isWiredToShell(send: Send, call: Call): boolean {
+  const { invocation, runs } = send;
+  if (runs !== undefined) return NAMES_A_SHELL.test(runs) || call.unknowns.within(runs).length > 0;
+  if (isShell(invocation)) return true;
+  // What a shell prints goes into the connection, and what comes back goes into the pipe that the shell reads.
+  const loopsBack = invocation.outputGoesTo === 'file' && invocation.input !== undefined;
+  if (loopsBack && shellsOf(call).some(({ outputGoesTo }) => outputGoesTo === 'pipe')) return true;
+  // `exec 5<>/dev/tcp/…` only opens the connection; something later runs what comes from it.
+  const staysOpen = invocation.program === 'exec' || invocation.program === '';
+  return call.invocations.some(
+    (other) =>
+      (staysOpen &&
+        (isShell(other) || other.unreadCode !== undefined || call.unknowns.get(other.path) !== undefined)) ||
+      (other.unreadCode !== undefined &&
+        call.unknowns.behind(other.unreadCode).some(({ from }) => from === invocation)),
+  );
+}
+
+export function opensReverseShell(call: Call): Match {
+  for (const send of sendsOf(call).values()) {
+    if (send.channel === 'socket' && isWiredToShell(send, call)) {
+      return `This hands a shell on this machine to whoever is at ${destinationOf(send, call)}.`;
+    }
+  }
+  return call.invocations.some(({ program, args, input = '' }) => {
+    const code = INTERPRETER.test(program) ? [...args, input].join('\n') : '';
+    return OPENS_SOCKET.test(code) && HANDS_IT_OVER.test(code) && STARTS_SHELL.test(code);
+  });
+}
+
+function isDecoder({ program, args }: Invocation): boolean {
+  if (program === 'xxd') return args.some((word) => /^-\w*r/.test(word));
+  if (/^(?:base64|base32|basenc|openssl|gpg)$/.test(program))
+    return args.some((word) => /^-[a-z]?[dD][a-z]?$|^--de[cs]/.test(word));
+  return /^(?:rev|uudecode|gunzip|zcat)$/.test(program);
+}
+
+export function runsUnreadCode({ unreadCode, path }: Invocation, call: Call): Match {
+  const code = unreadCode ?? (isKnown(path) || path.includes('/') ? '' : path);
+  for (const { from } of code ? call.unknowns.behind(code + call.unknowns.reveal(code)) : []) {
+    const send = from && sendsOf(call).get(from);
+    if (send) return `This runs code from ${destinationOf(send, call)} that nobody has read.`;
+    if (from && isDecoder(from)) return `This runs whatever \`${shown(from.program)}\` decodes, which nobody has read.`;
+  }
+  return false;
+}

@@ -1,0 +1,97 @@
+// How a call would expose each secret that it touches.
+import type { Call } from '../../lib/call.ts';
+import type { Read, Write } from '../../lib/effects/effect.ts';
+import { perCall } from '../../lib/guard.ts';
+import { isInside } from '../../lib/paths.ts';
+import { keepsSecret, secretAt } from '../../lib/secret-flow/files.ts';
+import { secretOutputs, secretReads, secretsIn } from '../../lib/secret-flow/index.ts';
+import type { Secret } from '../../lib/secret-flow/secret.ts';
+import { isKnown, isLiteral, UNKNOWN } from '../../lib/shell/unknowns.ts';
+
+export interface Exposure {
+  secret: Secret;
+  /** A full sentence. */
+  what: string;
+}
+
+const writesOf = perCall(({ effects }): Write[] =>
+  effects.filter((effect): effect is Write => effect.kind === 'write' && !/^\/dev\/(?!shm\/)/.test(effect.path)),
+);
+
+/** The file is as well guarded as the secret was, or is renamed to one that is before the command ends. */
+function isSafeIn({ path }: Write, secret: Secret, call: Call): boolean {
+  const move = call.effects.find((effect) => effect.kind === 'delete' && effect.path === path && effect.movedTo);
+  return keepsSecret((move?.kind === 'delete' && move.movedTo) || path, secret, call);
+}
+
+function isCopiedSafely(read: Read, secret: Secret, call: Call): boolean {
+  // A folder that is copied or archived takes its `.env` along under the same name.
+  if (secret.incidental && !secret.sealed) return true;
+  const copies = writesOf(call).filter(
+    ({ invocation, copyOf }) => invocation === read.invocation && copyOf === read.path,
+  );
+  return copies.length > 0 && copies.every((copy) => isSafeIn(copy, secret, call));
+}
+
+/** The command itself has just filled the file with text that anyone can read, or from a template. */
+function isFreshlyWritten({ path }: Secret, call: Call): boolean {
+  const writes = writesOf(call).filter((write) => write.path === path);
+  const readAt = call.effects.findIndex((effect) => effect.kind === 'read' && effect.path === path);
+  const isOpen = ({ copyOf, content }: Write): boolean =>
+    copyOf ? !secretAt({ path: copyOf, named: copyOf }, call) : isLiteral(content?.() ?? UNKNOWN);
+  const [first] = writes;
+  return (
+    first?.change === 'replace' &&
+    call.effects.indexOf(first) < readAt &&
+    !call.disk.kindOf(first.path) &&
+    writes.every(isOpen)
+  );
+}
+
+function* byReading(call: Call): Generator<Exposure> {
+  for (const [read, secret] of secretReads(call)) {
+    if (read.use === 'copy') {
+      if (!isCopiedSafely(read, secret, call)) yield { secret, what: `This copies ${secret.label}.` };
+    } else if (secret.sealed || !read.invocation) yield { secret, what: `This reads ${secret.label}.` };
+  }
+  for (const effect of call.effects) {
+    if (effect.kind !== 'delete' || !effect.movedTo || effect.movedTo.startsWith(effect.path)) continue;
+    const secret = secretAt(effect, call);
+    if (secret?.sealed && !keepsSecret(effect.movedTo, secret, call)) {
+      yield { secret, what: `This moves ${secret.label} to where nothing guards it.` };
+    }
+  }
+}
+
+function* byPrinting(call: Call): Generator<Exposure> {
+  for (const secret of [...secretOutputs(call).values()].flat()) {
+    if (secret.sealed && !secret.path) yield { secret, what: `This reads ${secret.label}.` };
+  }
+  for (const secret of secretsIn(call.printed, call)) {
+    if (!isFreshlyWritten(secret, call)) yield { secret, what: `This prints ${secret.label} into the transcript.` };
+  }
+  for (const write of writesOf(call)) {
+    if (write.copyOf || !write.invocation || !isKnown(write.path)) continue;
+    for (const secret of secretsIn(write.invocation.output, call)) {
+      // Putting variables into a settings file is what they are for.
+      if (secret.kind === 'variable' || secret.kind === 'environment' || isSafeIn(write, secret, call)) continue;
+      if (write.invocation.outputGoesTo === 'file' || write.invocation.program === 'tee') {
+        yield { secret, what: `This saves ${secret.label} in a file that nothing guards.` };
+      }
+    }
+  }
+}
+
+function isProtected({ kind, path = '' }: Secret, { policy, places }: Call): boolean {
+  const { envFiles, categories } = policy.secrets;
+  if (kind === 'variable' || kind === 'environment') return true;
+  if (kind !== 'env-file') return categories[kind];
+  const isProjects = [places.project, places.repository?.root].some(
+    (root) => root && root !== places.home && isInside(path, root),
+  );
+  return envFiles === 'block' || (envFiles === 'project' && !isProjects);
+}
+
+export const exposures: (call: Call) => Exposure[] = perCall((call) =>
+  [...byReading(call), ...byPrinting(call)].filter(({ secret }) => isProtected(secret, call)),
+);
