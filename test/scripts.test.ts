@@ -28,6 +28,7 @@ for (const [command, expected] of [
   [`npx tsx -e "fs.unlinkSync('a')"`, 'delete a'],
   [`python3 -c "import os, glob; [os.remove(f) for f in glob.glob('src/*.js')]"`, 'delete src/index.js'],
   [`python3 -c "import os, glob; [os.remove(f) for f in glob.glob('*.none')]"`, ''],
+  [`echo x | xargs -R 2 -S 99 perl -e 'unlink "a"'`, 'delete a'],
   [`perl -ne 'print' README.md`, 'print README.md'],
 ]) {
   test(JSON.stringify(command), async () => assert.equal(await effectsOf(command), expected));

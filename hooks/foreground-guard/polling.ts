@@ -6,7 +6,7 @@ import type { Invocation } from '../../lib/shell/invocation.ts';
 import { isLiteral } from '../../lib/shell/unknowns.ts';
 import { shown } from '../../lib/text.ts';
 import { finding, holdsSession, isListed, secondsIn } from './waiting.ts';
-import { oneLook, WATCHERS } from './watchers.ts';
+import { oneLook, watching } from './watchers.ts';
 
 const IN_BACKGROUND = 'Run it in the background (run_in_background, or a trailing &), or bound it with `timeout 30 …`.';
 const WAIT_ELSEWHERE = `Check once now and go on with other work. To wait, use the background (run_in_background or the Monitor tool), or bound the wait: \`timeout 60 bash -c '…'\`.`;
@@ -70,7 +70,7 @@ export const POLLING_RULES: Rule[] = [
     ],
     on: 'invocation',
     matches(invocation, call) {
-      const from = WATCHERS.match(invocation);
+      const from = watching(invocation);
       if (from === undefined && !isListed(call.policy.foreground.watch, invocation)) return;
       if (asksForHelp(invocation) || !holdsSession(invocation, call)) return;
       const look = from === undefined ? undefined : oneLook(invocation, from);

@@ -3,7 +3,7 @@ import { CommandTable } from '../../lib/shell/command-table.ts';
 import type { Invocation } from '../../lib/shell/invocation.ts';
 import { quoteAll } from '../../lib/shell/quote.ts';
 
-export const WATCHERS: CommandTable = new CommandTable({
+const WATCHERS = new CommandTable({
   gh: ['run watch', 'pr checks --watch', 'codespace|cs logs -f|--follow'],
   glab: ['ci status --live|--wait', 'ci trace'],
   'kubectl oc': [
@@ -33,6 +33,8 @@ export const WATCHERS: CommandTable = new CommandTable({
   wrangler: ['tail'],
   pm2: ['logs|log !--nostream'],
   'argocd argo flux nomad': ['app|alloc? logs -f|--follow'],
+  'npm pnpm yarn bun': ['run? watch|*:watch|watch:*', 'test|t|run --watch|--watchAll'],
+  node: ['--watch --test'],
   cargo: ['watch'],
   dotnet: ['watch'],
   vitest: ['watch', '--watch|-w !--run'],
@@ -40,7 +42,11 @@ export const WATCHERS: CommandTable = new CommandTable({
   'jest vite esbuild tailwindcss': ['--watch|--watchAll'],
 });
 
-const LONG_FOLLOW = /^--(?:follow|watch|live)\b(?!-new)/;
+/** npm hands what follows `--` to the script, so its options count too. */
+export const watching = ({ program, args }: Pick<Invocation, 'program' | 'args'>): number | undefined =>
+  WATCHERS.match({ program, args: /^p?npm$/.test(program) ? args.filter((arg) => arg !== '--') : args });
+
+const LONG_FOLLOW = /^--(?:follow|watch(?:All)?|live)\b(?!-new)/;
 
 /** The same command without its follow mode, if there is such a form. `from` is where its own options begin. */
 export function oneLook({ program, args }: Invocation, from: number): string | undefined {
@@ -62,5 +68,5 @@ export function oneLook({ program, args }: Invocation, from: number): string | u
     .filter((arg) => arg !== '-');
   const once = { program, args: [...args.slice(0, from), ...own] };
   const needsFollowing = program === 'gh' && own.some((arg) => /^(?:-i|--interval)/.test(arg));
-  return WATCHERS.match(once) === undefined && !needsFollowing ? quoteAll([program, ...once.args]) : undefined;
+  return watching(once) === undefined && !needsFollowing ? quoteAll([program, ...once.args]) : undefined;
 }

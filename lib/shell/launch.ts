@@ -142,7 +142,7 @@ class Launch {
 
   xargs(): boolean {
     const syntax = {
-      valued: '-I -J -n -P -L -d -E -s -a -j --jobs --max-args --max-procs --delimiter --arg-file',
+      valued: '-I -J -R -S -n -P -L -d -E -s -a -j --jobs --max-args --max-procs --delimiter --arg-file',
       attached: '-i',
       stopAtOperand: true,
     };

@@ -37,6 +37,12 @@ verdictTable('infrastructure-guard', {
       gh api --method=DELETE repos/acme/app/releases/1
       curl -XDELETE localhost:9200/products
       node -e "fetch('https://api.example.com/v1/db/1', { method: 'DELETE' })"
+      python3 -c "import boto3; boto3.client('rds').delete_db_instance(DBInstanceIdentifier='a')"
+      python3 -c "import redis; r = redis.Redis(); r.flushall()"
+      python3 -c "from pymongo import MongoClient; MongoClient()['shop'].users.drop()"
+      python manage.py shell -c "from shop.models import Order; Order.objects.all().delete()"
+      bin/rails runner 'User.delete_all'
+      node -e "const { PrismaClient } = require('@prisma/client'); new PrismaClient().user.deleteMany()"
       yarn npm publish
       npm publish --dry-run=false
       ./gradlew clean publish`),
@@ -72,6 +78,10 @@ verdictTable('infrastructure-guard', {
       gh pr merge 1 --delete-branch
       rsync -a --delete src/ dist/
       rsync -a --delete src/ fresh/
+      python manage.py shell -c "Order.objects.filter(id=1).delete()"
+      bin/rails runner 'User.where(id: 1).delete_all'
+      node -e "prisma.user.deleteMany({ where: { id: 1 } })"
+      python3 -c "import pandas; pandas.DataFrame().drop(columns=['a'])"
       npm run publish:docs
       ./gradlew publishToMavenLocal
       echo terraform destroy`),

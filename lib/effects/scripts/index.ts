@@ -65,7 +65,20 @@ function interpretLines(language: Language, args: Arguments, record: Recorder): 
   });
 }
 
+function djangoShell(words: readonly string[], record: Recorder): void {
+  const args = parseArguments(words, { valued: '-c --command --settings' });
+  if (args.operands[0]?.startsWith('shell')) interpret('python', args.values('-c', '--command'), [], record);
+}
+
 export const INTERPRETERS: Program[] = [
+  { names: 'manage.py django-admin', effects: (_, record) => djangoShell(record.invocation.args, record) },
+  {
+    names: 'rails',
+    valued: '-e --environment',
+    effects({ operands: [verb = '', code] }, record) {
+      if (/^(?:r|runner|c|console)$/.test(verb)) interpret('ruby', code && code !== '-' ? [code] : [], [], record);
+    },
+  },
   {
     names: 'python pypy ipython',
     effects(_, record) {
@@ -75,6 +88,7 @@ export const INTERPRETERS: Program[] = [
       const own = end > 1 ? [...words.slice(0, end), '--', ...words.slice(end)] : words;
       const args = parseArguments(own, { valued: '-c -m -W -X --check-hash-based-pycs', stopAtOperand: true });
       if (!args.has(...RUNS_NOTHING, '-m')) interpret('python', args.values('-c'), args.operands, record);
+      if (args.operands[0]?.endsWith('manage.py')) djangoShell(args.operands.slice(1), record);
     },
   },
   {

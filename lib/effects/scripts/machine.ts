@@ -1,5 +1,6 @@
 // Gives names, members and calls their meaning. It runs nothing: library functions are looked up in tables.
 import { isLiteral, UNKNOWN } from '../../shell/unknowns.ts';
+import { mayWipe, wipeCommand } from './library/clients.ts';
 import { FILES } from './library/files.ts';
 import { OUTSIDE } from './library/outside.ts';
 import { PATHS } from './library/paths.ts';
@@ -19,6 +20,9 @@ export const moduleNamed = (name: string): Value => ({
   text: UNKNOWN,
   name: name.replace(/^(?:node|bun|npm):|\/promises?$|-extra$/g, ''),
 });
+
+const chainOf = ({ chain, name, self }: Value): string | undefined => chain ?? (self ? undefined : name);
+const chained = (value: Value, step: string): string | undefined => chainOf(value)?.concat(step).slice(0, 200);
 
 export class Machine {
   readonly variables = new Map<string, Value>();
@@ -61,7 +65,12 @@ export class Machine {
     }
     // Ruby's `File.read` takes a path, and an open file's `read` does not.
     const typed = owner.type !== 'File' && FUNCTIONS.has(`${owner.type}.${key}`);
-    const method = { text: this.script.derived([owner]), name: `${typed ? owner.type : ''}.${key}`, self: owner };
+    const method = {
+      text: this.script.derived([owner]),
+      name: `${typed ? owner.type : ''}.${key}`,
+      self: owner,
+      chain: chained(owner, `.${key}`),
+    };
     return PROPERTIES.test(method.name) ? this.call(method, listOf([])) : method;
   }
 
@@ -73,7 +82,7 @@ export class Machine {
     const [from] = keys.fields.keys();
     if (owner.items && from && keys.items.length === 0) return this.list(owner.items.slice(Number(from)));
     const item = /^\d+$/.test(key) ? owner.items?.[Number(key)] : owner.fields?.get(key);
-    return item ?? { text: this.script.derived([owner]), self: owner };
+    return item ?? { text: this.script.derived([owner]), self: owner, chain: chained(owner, '[]') };
   }
 
   list(items: Value[], fields = new Map<string, Value>()): Listed {
@@ -93,7 +102,11 @@ export class Machine {
 
   /** Whether a language that needs no brackets takes this for a call. */
   isCallable(value: Value): boolean {
-    return !!value.call || (value.name !== undefined && (!!value.self || !!this.behaviourOf(value.name)));
+    return (
+      !!value.call ||
+      mayWipe(chainOf(value)) ||
+      (value.name !== undefined && (!!value.self || !!this.behaviourOf(value.name)))
+    );
   }
 
   private behaviourOf(name: string): Behaviour | undefined {
@@ -104,13 +117,21 @@ export class Machine {
     const { name = '', self } = callee;
     if (callee.call) return callee.call(args.items);
     if (/^(?:require|import|__import__|importlib\.import_module)$/.test(name)) {
-      return moduleNamed(args.items[0]?.text ?? '');
+      const module = args.items[0]?.text ?? '';
+      return module.endsWith('.json') ? { text: this.script.read(module) } : moduleNamed(module);
     }
     const items = self ? [self, ...args.items] : args.items;
     const ownMethod = self && this.script.language === 'python' && this.variables.get(name.slice(1))?.call;
     if (ownMethod) return ownMethod(items);
     const behaviour = this.behaviourOf(name);
     if (behaviour) return this.apply(behaviour, { ...args, items });
+    const chain = chainOf(callee);
+    if (mayWipe(chain)) this.script.run(wipeCommand(chain, args));
+    return this.callUnlisted(callee, args);
+  }
+
+  private callUnlisted(callee: Value, args: Listed): Value {
+    const { name = '', self } = callee;
     // A function that is handed to another is taken to be called, as by `forEach` or `then`.
     const subjects = name === '.then' && self ? [self] : this.itemsOf(self ?? args.items[1] ?? nothing());
     const callback = args.items.find((arg) => arg.call || (arg.name && !arg.self && this.behaviourOf(arg.name)));
@@ -118,7 +139,7 @@ export class Machine {
     if (/^\.(?:filter|select|reject|sort)$/.test(name) && self) return self;
     if (name === '.slice' && self?.items) return this.list(self.items.slice(Number(args.items[0]?.text)));
     if (name === '.then') return results[0] ?? nothing();
-    return callback ? this.list(results) : { text: self ? callee.text : UNKNOWN };
+    return callback ? this.list(results) : { text: self ? callee.text : UNKNOWN, chain: chained(callee, '()') };
   }
 
   private apply(behaviour: Behaviour, args: Listed): Value {

@@ -7,6 +7,8 @@ export interface Value {
   /** It is this part of a library, such as `os.path`; or, with `self`, this method of that value. */
   name?: string;
   self?: Value;
+  /** How it was reached from a library, through calls that are not followed: `redis.Redis().flushall`. */
+  chain?: string | undefined;
   /** For a path, an open file or a database, `text` says where it is or what it holds. */
   type?: 'Path' | 'File' | 'Database' | 'Environment' | 'Pattern' | 'Matches';
   items?: Value[];

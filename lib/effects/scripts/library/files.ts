@@ -79,14 +79,23 @@ export const FILES: Library = {
   'perl:open': perlOpen,
   'fs.createWriteStream': (args, script) => opened(pathIn(args), optionOf(args, 'flags')?.text ?? 'w', script),
   [`.read_text .read_bytes Path.read Path.readlines File.read File.readlines File.binread File.foreach IO.read
-    IO.readlines fs.readFile fs.readJson fs.createReadStream Deno.readTextFile Deno.readFile perl:read_file`]: (
-    args,
-    script,
-  ) => {
+    IO.readlines fs.readFile fs.readJson fs.createReadStream Deno.readTextFile Deno.readFile perl:read_file
+    YAML.load_file JSON.load_file CSV.read pandas.read_csv pandas.read_json fileinput.input`]: (args, script) => {
     const content = { text: script.read(pathIn(args)) };
     args.items.at(-1)?.call?.(script.language === 'node' ? [{ text: UNKNOWN }, content] : [content]);
     return content;
   },
+  'configparser.ConfigParser configparser.RawConfigParser': (_, script) => {
+    const parser: Value = { text: UNKNOWN };
+    const call = (paths: Value[]): Value =>
+      Object.assign(parser, {
+        text: wordsOf(paths)
+          .map((path) => script.read(path))
+          .join(''),
+      });
+    return Object.assign(parser, { fields: new Map([['read', { text: UNKNOWN, call }]]) });
+  },
+  '.to_csv .to_json .to_parquet .savefig': ({ items: [, path] }, script) => void (path && script.open(path.text)),
   'Bun.file': (args) => ({ type: 'Path', text: pathIn(args) }),
   'Path.text Path.json Path.bytes Path.arrayBuffer': (args, script) => script.read(pathIn(args)),
   'dotenv.dotenv_values': (args, script) => script.read(args.items[0]?.text ?? '.env'),

@@ -47,5 +47,6 @@ export const PATHS: Library = {
   'perl:glob': (args, script) => matching(expanded(textAt(args, 0), script), script),
   'Path.glob': (args, script) => matching(`${textAt(args, 0)}/${textAt(args, 1)}`, script),
   'Path.rglob': (args, script) => matching(`${textAt(args, 0)}/**/${textAt(args, 1)}`, script),
+  'os.walk Path.walk': (args) => listOf([listOf([path(`${textAt(args, 0)}/${UNKNOWN}`)])]),
   'Path.iterdir Path.children': (args) => listOf([path(`${textAt(args, 0)}/${UNKNOWN}`)]),
 };

@@ -108,6 +108,12 @@ export const TEXT: Library = {
     return list.items ? wordsOf([list, ...rest]).join(glue.text) : script.derived([list, ...rest]);
   },
   '.split shlex.split': ({ items: [subject = nothing(), mark] }, script) => {
+    if (!isLiteral(subject.text) && mark?.text === '=') {
+      // The name before `=` is no secret.
+      script.load(subject.text);
+      const value = { text: script.derived([subject]) };
+      return { ...value, items: [nothing(), value] };
+    }
     if (!isLiteral(subject.text) && !subject.text.includes(' ')) return script.derived([subject]);
     const words = subject.text.trim().split(mark?.text ?? /\s+/);
     return texts(mark ? words : words.map((word) => word.replace(/^['"]|['"]$/g, '')));
