@@ -16,6 +16,8 @@ import { guard as secrets } from './secrets-guard.ts';
 import { guard as selfProtection } from './self-protection-guard.ts';
 import { guard as workflowPosture } from './workflow-posture-check.ts';
 import { guard as worktreeScope } from './worktree-scope-guard.ts';
+import { guard as supplyChain } from './supply-chain-guard.ts';
+import { guard as selftest } from './supply-chain-guard-selftest.ts';
 
 export const GUARDS: readonly Guard[] = [
   // 1: standalone
@@ -33,6 +35,8 @@ export const GUARDS: readonly Guard[] = [
   bashScope,
   readScope,
   // 3: supply chain
+  supplyChain,
+  selftest,
   // 4: watching the guards
   selfProtection,
   integrity,

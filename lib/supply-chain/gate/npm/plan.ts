@@ -1,0 +1,288 @@
+// An install by npm, pnpm, yarn or bun.
+import { dirname } from 'node:path';
+import semver from 'semver';
+import { readText, statOf } from '../../../files.ts';
+import { NotScanned } from '../../http.ts';
+import type { Locked } from '../../lockfiles/index.ts';
+import {
+  type NpmConfig,
+  type NpmSettings,
+  npmNetwork,
+  privateScopes,
+  registriesIn,
+  registryFor,
+} from '../../npm-config.ts';
+import { keyOf, type Package } from '../../packages.ts';
+import { picked, tableAt } from '../documents.ts';
+import { lockedIn } from '../inputs.ts';
+import {
+  DAY_MS,
+  type Ecosystem,
+  foreignRegistry,
+  type Job,
+  type Objection,
+  type Plan,
+  type Redirect,
+  type Resolution,
+  type Resolved,
+  remembered,
+  resolutionOf,
+} from '../plan.ts';
+import { ownProgram } from '../scratch.ts';
+import { resolveWithClient, steeringOptions } from './client.ts';
+import { configurationFor, isConfigured, ownConfig, RESOLVING_SETTINGS, yarnDefault } from './config.ts';
+import { loadProject, locate, type Project } from './project.ts';
+import { Registry } from './registry.ts';
+import { parseSpec, unaliased } from './specs.ts';
+import { type Manner, pick, resolveByWalking } from './walk.ts';
+
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
+
+/** One for each command and configuration, so that checking a redirect fetches nothing twice. */
+function registryOf(config: NpmConfig, { call, env, deadline }: Job): Registry {
+  const key = `registry ${JSON.stringify(Object.entries(config.settings).filter(([name]) => !/age|before/.test(name)))}`;
+  return remembered(
+    call.memo as Map<string, Registry>,
+    key,
+    () => new Registry(config, npmNetwork(config, env), deadline),
+  );
+}
+
+function yarnVersion({ packageManager, lockfile }: Project, settings: NpmSettings, job: Job): string {
+  const program = ownProgram('yarn', job);
+  const installed = program && readText(`${dirname(dirname(job.call.disk.resolve(program)))}/package.json`);
+  const told =
+    /^yarn@([\d.]+)/.exec(packageManager ?? '') ??
+    /yarn-(\d+\.\d+\.\d+)/.exec(settings['yarn-path'] ?? '') ??
+    /"version":\s*"([1-9][\d.]+)/.exec(installed ?? '');
+  return semver.valid(told?.[1]) ?? (lockfile?.text.includes('__metadata') ? '2.0.0' : '1.0.0');
+}
+
+/** How the client picks a version, for when Parapet has to do the picking. */
+function mannerOf(yarn: string | undefined, settings: NpmSettings, { install: { client, options } }: Job): Manner {
+  const since = (written: string | undefined, unit: string): number | undefined => {
+    const [, amount, own] = /^(\d+)([smhdw])?$/.exec(written ?? '') ?? [];
+    return Number(amount) > 0 ? Date.now() - Number(amount) * (UNIT_MS[own ?? unit] ?? 0) : undefined;
+  };
+  const cutoffs: Record<string, number | undefined> = {
+    npm: Date.parse(options.value('--before') ?? settings.before ?? '') || undefined,
+    pnpm: since(options.value('--config.minimum-release-age') ?? settings['minimum-release-age'], 'm'),
+    bun: since(options.value('--minimum-release-age') ?? settings['bun-release-age'], 's'),
+    yarn:
+      yarn && semver.gte(yarn, '4.10.0')
+        ? since(settings['yarn-age-gate'] ?? (semver.gte(yarn, '4.15.0') ? '1d' : ''), 'm')
+        : undefined,
+  };
+  return { highest: yarn !== undefined && semver.major(yarn) > 1, cutoff: cutoffs[client] };
+}
+
+/** The client's own way to leave out young versions. */
+function floorFor(yarn: string | undefined, cutoff: number, { install, call }: Job): Redirect | undefined {
+  const minutes = Math.ceil(call.policy.supplyChain.minAgeDays * 1440);
+  if (install.implicit) return undefined;
+  if (install.client === 'npm') return { option: [['--before', `${new Date(cutoff).toISOString().slice(0, 16)}Z`]] };
+  if (install.client === 'pnpm') return { option: [['--config.minimum-release-age', `${minutes}`]] };
+  if (install.client === 'bun') return { option: [['--minimum-release-age', `${minutes * 60}`]] };
+  return yarn && semver.gte(yarn, '4.10.0') ? { env: { YARN_NPM_MINIMAL_AGE_GATE: `${minutes}` } } : undefined;
+}
+
+async function foreignHosts(
+  project: Project,
+  locked: readonly Locked[],
+  config: NpmConfig,
+  job: Job,
+): Promise<Objection[]> {
+  const hostOf = (url = ''): string => /^https?:\/\/(?:[^/@]*@)?([^/]+)/i.exec(url)?.[1]?.toLowerCase() ?? '';
+  const own = new Set([
+    '',
+    hostOf(config.publicRegistry),
+    ...registriesIn(config.settings).map(([, url]) => hostOf(url)),
+  ]);
+  const hosts = new Set(locked.filter(({ source }) => source === 'registry').map(({ resolved }) => hostOf(resolved)));
+  const others = [...hosts].filter((host) => !own.has(host));
+  if (others.length === 0 || !project.lockfile || job.call.loaded.trusted(project.lockfile.path)) return [];
+  const yarns = hostOf(await yarnDefault(job));
+  const foreign = others.filter((host) => host !== yarns);
+  return foreign.length > 0 ? [foreignRegistry(job.inputs.shown(project.lockfile.path), foreign)] : [];
+}
+
+/** A repository or URL that the last commit both declares and locks is the project's settled choice. */
+async function straysOf(
+  { strays }: Project,
+  committed: readonly Locked[],
+  { inputs, install }: Job,
+): Promise<Resolved[]> {
+  const open: Resolved[] = [];
+  for (const { name, range, origin, file } of strays) {
+    const isRemoved = install.action === 'remove' && install.specs.includes(name);
+    if (origin === 'other' || isRemoved) continue;
+    const isLocked = committed.some((item) => item.source === 'git' || item.source === 'url');
+    if (isLocked && (await inputs.committed(file))?.includes(range)) continue;
+    open.push({
+      ecosystem: 'npm',
+      name,
+      version: '',
+      source: origin === 'git' ? 'git' : 'url',
+      resolved: range,
+      via: inputs.shown(file),
+    });
+  }
+  return open;
+}
+
+/** Adds what the resolver was not shown, and what only the registry knows. */
+function completed(
+  { packages, live }: Resolution,
+  project: Project,
+  locked: readonly Locked[],
+  registry: Registry,
+  { inputs, install }: Job,
+): Resolution {
+  const before = new Set(locked.map(keyOf));
+  const dated = packages.map((item): Resolved => {
+    const release = item.source === 'registry' ? registry.release(item) : undefined;
+    return release ? { ...item, hasInstallScript: release.hasInstallScript } : item;
+  });
+  const strays = packages.filter((item) => !before.has(keyOf(item))).flatMap((item) => registry.straysOf(item));
+  // What hangs below a dependency that the copy goes without is known from the lockfile alone.
+  const names = new Set([...packages.map(({ name }) => name), ...install.specs]);
+  const isPartial = project.strays.length + project.archives.length > 0 && install.action !== 'remove';
+  const unseen = isPartial ? locked.filter(({ name }) => !names.has(name)) : [];
+  const isLocked = (text: string): boolean => project.lockfile?.text.includes(text) === true;
+  const gaps = [
+    ...project.archives
+      .filter((path) => !isLocked(path.slice(path.lastIndexOf('/'))))
+      .map((path) => `what ${inputs.shown(path)} depends on`),
+    ...project.strays.filter(({ origin, range }) => origin === 'other' && !isLocked(range)).map(({ range }) => range),
+  ];
+  const commands = packages.flatMap((item) => Object.keys(tableAt(registry.release(item), 'bin')));
+  return {
+    packages: [...dated, ...strays, ...unseen],
+    gaps,
+    commands: [...commands, ...lockedCommands(project)],
+    live,
+  };
+}
+
+const lockedCommands = ({ lockfile }: Project): string[] =>
+  [...(lockfile?.text.matchAll(/"bin": \{([^}]*)\}/g) ?? [])].flatMap(
+    ([, table = '']) => table.match(/[^"\s]+(?=":)/g) ?? [],
+  );
+
+async function redirectsFor(
+  young: readonly Package[],
+  floor: Redirect | undefined,
+  older: (item: Package, range: string) => Promise<string | undefined>,
+  locked: readonly Locked[],
+  { install }: Job,
+): Promise<Redirect[]> {
+  const pins = new Map<string, string>();
+  const rest = new Set(young);
+  for (const { text, name: alias, range: written } of install.action === 'remove' ? [] : install.specs.map(parseSpec)) {
+    const [name, range] = unaliased(alias, written);
+    const item = young.find((candidate) => candidate.name === name);
+    const version = item && (await older(item, range));
+    if (!item || !version) continue;
+    pins.set(text, name === alias ? `${name}@${version}` : `${alias}@npm:${name}@${version}`);
+    rest.delete(item);
+  }
+  const canPin = pins.size > 0 && !(install.client === 'npm' && install.action === 'update') && !install.implicit;
+  const pinned = canPin ? [{ pins }] : [];
+  if (!floor) return pinned;
+  const before = new Set(locked.map(keyOf));
+  // No client's floor reconsiders a version that the lockfile already has.
+  if ([...rest].some((item) => before.has(keyOf(item)))) return [];
+  const floored = { ...floor, ...pinned[0] };
+  return rest.size === 0 ? [...pinned, floored] : [floored, ...pinned];
+}
+
+function isInstalled({ name, version }: Package, { root, member }: Project, { inputs }: Job): boolean {
+  const says = (path: string): boolean =>
+    inputs.exists(path) && readText(path)?.replace(/\s/g, '').includes(`"version":"${version}"`) === true;
+  const store = `${name.replace('/', '+')}@${version}`;
+  return (
+    [root, member].some((folder) => says(`${folder}/node_modules/${name}/package.json`)) ||
+    ['.pnpm', '.bun'].some((folder) => inputs.exists(`${root}/node_modules/${folder}/${store}`))
+  );
+}
+
+async function plan(job: Job): Promise<Plan | undefined> {
+  const { install, inputs, call } = job;
+  const inProject = install.into === 'project';
+  if (!inProject && install.action === 'remove') return undefined;
+  const folder = inProject ? inputs.projectFolder('package.json') : undefined;
+  const place = folder === undefined ? undefined : await locate(folder, job);
+  const near = install.into === 'temporary' ? await locate(call.disk.resolve(install.folder), job) : place;
+  const { config, objections, enablesScripts } = await configurationFor(near?.root, job);
+  const project = await loadProject(place, job);
+  const { lockfile } = project;
+  if (lockfile?.name === 'bun.lockb')
+    throw new NotScanned('bun.lockb is binary; `bun install --save-text-lockfile` replaces it');
+  const lockPath = lockfile?.path ?? `${project.root}/${install.client === 'npm' ? 'package-lock.json' : 'yarn.lock'}`;
+  const [locked, committed] = await Promise.all([
+    lockfile ? lockedIn(lockfile.path, lockfile.text) : [],
+    place ? inputs.committedLock(lockPath) : [],
+  ]);
+  objections.push(...(await foreignHosts(project, locked, config, job)));
+  const registry = registryOf(config, job);
+  const yarn = install.client === 'yarn' ? yarnVersion(project, config.settings, job) : undefined;
+  const manner = mannerOf(yarn, config.settings, job);
+  const strays = await straysOf(project, committed, job);
+  const program = ownProgram(install.client, job);
+  const older = async ({ name, version }: Package, cutoff: number, range = ''): Promise<string | undefined> => {
+    const document = await registry.document(name);
+    const below = (within: string): string | undefined => document && pick(document, within, { highest: true, cutoff });
+    return semver.validRange(range) && range && !semver.valid(range) ? below(range) : below(`<${version}`);
+  };
+  return {
+    key: [
+      [program, program && statOf(program)?.ctimeMs, yarn, project.member, strays, project.archives],
+      [steeringOptions(install), install.client === 'yarn' && install.options.options],
+      [
+        registriesIn(config.settings),
+        picked(config.settings, [...RESOLVING_SETTINGS, 'yarn-age-gate', 'bun-release-age']),
+      ],
+    ],
+    objections,
+    locked,
+    committed,
+    privateScopes: privateScopes(config),
+    enablesScripts,
+    isInstalled: (item) => place !== undefined && isInstalled(item, project, job),
+    async resolve() {
+      if (install.action === 'frozen') return resolutionOf(locked, { commands: lockedCommands(project) });
+      if (!inProject && install.action === 'update' && !install.specs[0])
+        throw new NotScanned('it updates global packages without naming them');
+      const resolution =
+        (await resolveWithClient(project, config.settings, registry, job)) ??
+        (await resolveByWalking(project, locked, manner, registry, job));
+      const all = completed(resolution, project, locked, registry, job);
+      return { ...all, packages: [...strays, ...all.packages] };
+    },
+    async named() {
+      const picks = project.specs.map(async ({ name: alias, range: written }): Promise<Resolved[]> => {
+        const [name, range] = unaliased(alias, written);
+        const document = semver.valid(range) ? undefined : await registry.document(name).catch(() => undefined);
+        const version = semver.valid(range) ?? (document && pick(document, range, manner));
+        return version && install.action !== 'remove' ? [{ ecosystem: 'npm', name, version, source: 'registry' }] : [];
+      });
+      return [...strays, ...(await Promise.all(picks)).flat()];
+    },
+    registryOf: (name) => registryFor(config, name),
+    async releases(name) {
+      const times = Object.entries((await registry.document(name))?.time ?? {});
+      return new Map(
+        times.map(([version, time]) => [version, Date.parse(time)] as const).filter(([, time]) => time >= 0),
+      );
+    },
+    older,
+    redirects: (young, cutoff) =>
+      redirectsFor(young, floorFor(yarn, cutoff, job), (item, range) => older(item, cutoff, range), locked, job),
+  };
+}
+
+export const NPM: Ecosystem = {
+  offRegistry: ({ specs }) => specs.filter((spec) => ['git', 'url'].includes(parseSpec(spec).origin)),
+  isOwnRegistry: async (url, key, job) => /registry/i.test(key) && isConfigured(url, key, await ownConfig(job), job),
+  plan,
+};

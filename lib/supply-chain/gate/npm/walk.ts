@@ -1,0 +1,143 @@
+// Resolves each range on its own, the way yarn does. Classic yarn has no lock-only mode, and a modern one is mostly a
+// file of the project's, which must not run. This also stands in for any other client that cannot be run.
+import { parseSyml } from '@yarnpkg/parsers';
+import semver from 'semver';
+import { shown } from '../../../text.ts';
+import { NotScanned } from '../../http.ts';
+import type { Locked } from '../../lockfiles/index.ts';
+import { splitSpec } from '../../lockfiles/locked.ts';
+import { distinct, isListed } from '../../packages.ts';
+import { at, type Table, tableAt, textAt, textEntries } from '../documents.ts';
+import { type Job, type Resolution, type Resolved, resolutionOf, unknownName } from '../plan.ts';
+import { catalogRange, PROJECT_FIELDS, type Project } from './project.ts';
+import type { Document, Registry } from './registry.ts';
+import { originOf, unaliased } from './specs.ts';
+
+export interface Manner {
+  /** Modern yarn takes the highest version that fits; the others take `latest` if it fits. */
+  highest: boolean;
+  /** The client's own age floor. */
+  cutoff?: number | undefined;
+}
+
+type Edge = [name: string, range: string, optional?: boolean];
+
+export function pick(
+  { versions, time, 'dist-tags': tags }: Document,
+  range: string,
+  { highest, cutoff }: Manner,
+): string | undefined {
+  const allowed = Object.keys(versions).filter((version) => !(Date.parse(time[version] ?? '') > (cutoff ?? Infinity)));
+  const tagged = tags[range || 'latest'];
+  if (tagged) return allowed.includes(tagged) ? tagged : (semver.maxSatisfying(allowed, `<${tagged}`) ?? undefined);
+  const { latest = '' } = tags;
+  if (!highest && allowed.includes(latest) && semver.satisfies(latest, range, true)) return latest;
+  return semver.maxSatisfying(allowed, range, true) ?? undefined;
+}
+
+const edgesOf = (manifest: unknown, fields: readonly string[]): Edge[] =>
+  fields.flatMap((field) =>
+    textEntries(tableAt(manifest, field))
+      .filter(([name]) => field !== 'peerDependencies' || !at(manifest, 'peerDependenciesMeta', name, 'optional'))
+      .map(([name, range]): Edge => [name, range, Object.hasOwn(tableAt(manifest, 'optionalDependencies'), name)]),
+  );
+
+/** A yarn.lock's entries by each `name@range` that leads to them. */
+function descriptorsOf({ lockfile }: Project): Map<string, Table> | undefined {
+  if (lockfile?.name !== 'yarn.lock') return undefined;
+  const text = lockfile.text.replaceAll('\r\n', '\n');
+  const entries = Object.entries(parseSyml(/^["']?__metadata/m.test(text) ? text : `# yarn lockfile v1\n${text}`));
+  return new Map(
+    entries.flatMap(([keys, entry]) => keys.split(/, */).map((key) => [unaliased(...splitSpec(key)).join('@'), entry])),
+  );
+}
+
+/** Only the overrides that hold wherever a name appears. */
+function overridesOf({ manifests, root, pnpmWorkspace }: Project): Map<string, string> {
+  const manifest = manifests.get(root);
+  const tables = [
+    tableAt(manifest, 'resolutions'),
+    tableAt(manifest, 'overrides'),
+    tableAt(manifest, 'pnpm', 'overrides'),
+    tableAt(pnpmWorkspace, 'overrides'),
+  ];
+  return new Map(
+    tables
+      .flatMap(textEntries)
+      .filter(([, range]) => !range.startsWith('$'))
+      .map(([key, range]) => [key.replace(/^\*\*\//, '').replace('@npm:', '@'), range]),
+  );
+}
+
+export async function resolveByWalking(
+  project: Project,
+  locked: readonly Locked[],
+  manner: Manner,
+  registry: Registry,
+  { install }: Job,
+): Promise<Resolution> {
+  const { action, client } = install;
+  const descriptors = descriptorsOf(project);
+  const overrides = overridesOf(project);
+  const named = project.specs.map(({ name }) => name);
+  const isNamed = (name: string): boolean => isListed({ ecosystem: 'npm', name }, named);
+  const isRenewed = (name: string): boolean => action === 'update' && (named.length === 0 || isNamed(name));
+  const workspaces = new Set([...project.manifests.values()].map((manifest) => textAt(manifest, 'name')));
+  const fields = ['dependencies', 'optionalDependencies', ...(client === 'yarn' ? [] : ['peerDependencies'])];
+  const seen = new Set<string>();
+  const found: Resolved[] = [];
+  let live = false;
+
+  async function visit([alias, written, optional]: Edge, parent: string, fresh = false): Promise<void> {
+    const wanted =
+      overrides.get(`${parent}/${alias}`) ??
+      overrides.get([alias, written.replace(/^npm:/, '')].join('@')) ??
+      overrides.get(alias) ??
+      written;
+    const spelled = wanted.startsWith('catalog:') ? (catalogRange(project, alias, wanted) ?? wanted) : wanted;
+    const [name, range] = unaliased(alias, spelled);
+    const descriptor = `${name}@${range}`;
+    if (seen.has(descriptor) || (!parent && workspaces.has(name))) return;
+    seen.add(descriptor);
+    const entry = fresh || isRenewed(name) ? undefined : descriptors?.get(descriptor);
+    if (entry) {
+      found.push(...locked.filter((item) => item.name === name && item.version === textAt(entry, 'version')));
+      return void (await Promise.all(edgesOf(entry, fields).map((edge) => visit(edge, name))));
+    }
+    if (spelled.startsWith('catalog:')) throw new NotScanned(`the catalog has no entry for ${shown(name)}`);
+    if (originOf(range) !== 'registry') return;
+    const fits = (item: Locked): boolean => item.name === name && semver.satisfies(item.version, range, true);
+    if (!descriptors && !fresh && !isRenewed(name) && locked.some(fits)) return;
+    live = true;
+    const document = await registry.document(name);
+    const version = document && pick(document, range, manner);
+    if (!version && optional) return;
+    if (!document) throw unknownName(name);
+    if (!version) throw new NotScanned(`no version of ${shown(name)} fits ${shown(range || 'latest')}`);
+    found.push({ ecosystem: 'npm', name, version, source: 'registry' });
+    await Promise.all(edgesOf(document.versions[version], fields).map((edge) => visit(edge, name)));
+  }
+
+  const keepsRange = action === 'update' && !manner.highest && !install.options.has('--latest', '-L');
+  const added =
+    action === 'remove'
+      ? []
+      : project.specs.filter(({ name, range }) => name && !name.includes('*') && (range || !keepsRange));
+  const isReplaced = (name: string, folder: string): boolean =>
+    (folder === project.member || install.options.has('--workspace')) &&
+    (action === 'remove' ? isNamed(name) : added.some((spec) => spec.name === name));
+  const declared = [...project.manifests].flatMap(([folder, manifest]) =>
+    edgesOf(manifest, client === 'yarn' ? [...fields, 'devDependencies'] : PROJECT_FIELDS).filter(
+      ([name]) => !isReplaced(name, folder),
+    ),
+  );
+  const isLatest = action === 'update' && install.options.has('--latest', '-L');
+  await Promise.all([
+    ...added.map(({ name, range }) => visit([name, range], '', !semver.valid(range))),
+    ...declared.map(([name, range, optional]) => visit([name, isLatest && isRenewed(name) ? '' : range, optional], '')),
+  ]);
+  // What the walk did not reach may still be installed, unless the command is there to replace it.
+  const isComplete = descriptors && (action !== 'install' || added.length > 0);
+  const kept = isComplete ? [] : locked.filter(({ name }) => !isNamed(name) && !isRenewed(name));
+  return resolutionOf(distinct([...found, ...kept]), { live });
+}

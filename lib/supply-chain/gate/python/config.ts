@@ -1,0 +1,137 @@
+// The indexes of the user's own configuration.
+import { decode } from 'ini';
+import { readText } from '../../../files.ts';
+import { type Network, NotScanned, networkOf } from '../../http.ts';
+import { at, listAt, parseDocument, type Table, tableAt, textAt, textsAt } from '../documents.ts';
+import { DAY_MS, type Job, withoutLogin } from '../plan.ts';
+import { askDefault } from '../scratch.ts';
+
+export interface IndexAddress {
+  /** May hold a login. */
+  url: string;
+  /** It takes the place of the public index. */
+  isDefault: boolean;
+  name?: string | undefined;
+}
+
+export interface PythonConfig {
+  /** In the order in which they are asked. */
+  indexes: string[];
+  network: Network;
+  /** The client's own age floor, as written. */
+  floor: string | undefined;
+}
+
+const addresses = (isDefault: boolean, ...lists: (string | undefined)[]): IndexAddress[] =>
+  lists
+    .flatMap((list) => list?.split(/\s+/) ?? [])
+    .filter(Boolean)
+    .map((entry) => {
+      const [, name, url = entry] = /^([\w-]+)=(.*)/.exec(entry) ?? [];
+      return { url, isDefault, name };
+    });
+
+export function uvIndexes(uv: Table): IndexAddress[] {
+  const named = listAt(uv, 'index').map((index) => ({
+    url: textAt(index, 'url') ?? '',
+    isDefault: at(index, 'default') === true,
+    name: textAt(index, 'name'),
+  }));
+  const plain = [uv, tableAt(uv, 'pip')].flatMap((table) => [
+    ...addresses(true, ...textsAt(table, 'index-url')),
+    ...addresses(false, ...textsAt(table, 'extra-index-url'), ...textsAt(table, 'find-links')),
+  ]);
+  return [...named, ...plain].filter(({ url }) => /^https?:/i.test(url));
+}
+
+/** pip's settings from one file, where a value may go on over indented lines. */
+export function pipSettings(text: string | undefined): Table {
+  const sections = decode((text ?? '').replace(/\r?\n[ \t]+(?=\S)/g, ' ').replace(/^([\w-]+) *:/gm, '$1='));
+  const entries = Object.entries({ ...tableAt(sections, 'global'), ...tableAt(sections, 'install') });
+  return Object.fromEntries(entries.map(([key, value]) => [key.replaceAll('_', '-'), value]));
+}
+
+function pipConfig({ env, call: { places } }: Job): Table {
+  const inHome = ['.pip/pip.conf', 'Library/Application Support/pip/pip.conf'].map((path) => `${places.home}/${path}`);
+  const files = [
+    '/etc/xdg/pip/pip.conf',
+    '/etc/pip.conf',
+    ...inHome,
+    `${env.XDG_CONFIG_HOME ?? `${places.home}/.config`}/pip/pip.conf`,
+    env.PIP_CONFIG_FILE,
+  ];
+  const variables = Object.entries(env).flatMap(([name, value]) =>
+    name.startsWith('PIP_') && value ? [[name.slice(4).toLowerCase().replaceAll('_', '-'), value]] : [],
+  );
+  const stored = env.PIP_CONFIG_FILE === '/dev/null' ? [] : files.map((path) => pipSettings(path && readText(path)));
+  return Object.assign({}, ...stored, Object.fromEntries(variables));
+}
+
+async function publicIndex(job: Job): Promise<string> {
+  const url =
+    (await askDefault('uv', ['help', 'pip', 'install'], /by\s+default:\s+<?(https:[^\s>)]+)/, job)) ??
+    (await askDefault(
+      'python3',
+      ['-I', '-m', 'pip', 'install', '--help'],
+      /Package\s+Index\s+\(default\s+(https:[^\s)]+)/,
+      job,
+    ));
+  if (!url) throw new NotScanned('neither uv nor pip is on PATH to name the default index');
+  return url;
+}
+
+function withLogin({ url, name }: IndexAddress, { env }: Job): string {
+  const prefix = `UV_INDEX_${name?.toUpperCase().replace(/\W/g, '_')}_`;
+  const [user = '', password] = [env[`${prefix}USERNAME`], env[`${prefix}PASSWORD`]];
+  if (password) return url.replace('//', `//${encodeURIComponent(user)}:${encodeURIComponent(password)}@`);
+  const words = (readText(env.NETRC ?? `${env.HOME}/.netrc`) ?? '').split(/\s*\bmachine\s+/);
+  const entry =
+    URL.canParse(url) && url === withoutLogin(url)
+      ? words.find((text) => text.split(/\s/)[0] === new URL(url).hostname)
+      : undefined;
+  const field = (key: string): string =>
+    encodeURIComponent(new RegExp(`\\s${key}\\s+(\\S+)`).exec(entry ?? '')?.[1] ?? '');
+  return entry ? url.replace('//', `//${field('login')}:${field('password')}@`) : url;
+}
+
+/** `trusted` are a project's indexes that the user has approved. */
+export async function pythonConfig(trusted: readonly IndexAddress[], job: Job): Promise<PythonConfig> {
+  const { env, install, call } = job;
+  const pip = pipConfig(job);
+  const paths = [
+    env.UV_CONFIG_FILE ?? `${env.XDG_CONFIG_HOME ?? `${call.places.home}/.config`}/uv/uv.toml`,
+    '/etc/uv/uv.toml',
+  ];
+  const uv = install.client === 'uv' ? await Promise.all(paths.map((path) => parseDocument(path, readText(path)))) : [];
+  const ofUv = [
+    ...addresses(true, env.UV_DEFAULT_INDEX, env.UV_INDEX_URL),
+    ...addresses(false, env.UV_INDEX, env.UV_EXTRA_INDEX_URL),
+    ...uv.flatMap(uvIndexes),
+  ];
+  const ofPip = [...addresses(true, textAt(pip, 'index-url')), ...addresses(false, textAt(pip, 'extra-index-url'))];
+  // uv does not read pip's files; without an index of its own, the one that the user gave pip is the best guess.
+  const all = [...trusted, ...(install.client === 'uv' && ofUv.length > 0 ? ofUv : ofPip)];
+  const last = all.find(({ isDefault }) => isDefault) ?? { url: await publicIndex(job), isDefault: true };
+  const indexes = [...all.filter(({ isDefault }) => !isDefault), last].map((address) =>
+    withLogin(address, job).replace(/\/*$/, '/'),
+  );
+  const proxy = textAt(pip, 'proxy');
+  const base = networkOf({ ...env, SSL_CERT_FILE: textAt(pip, 'cert') ?? env.REQUESTS_CA_BUNDLE ?? env.SSL_CERT_FILE });
+  const floor =
+    install.client === 'uv'
+      ? (env.UV_EXCLUDE_NEWER ?? textAt(uv[0], 'exclude-newer'))
+      : textAt(pip, 'uploaded-prior-to');
+  return {
+    indexes: [...new Set(indexes)],
+    network: proxy ? { ...base, httpProxy: proxy, httpsProxy: proxy } : base,
+    floor,
+  };
+}
+
+/** A date, `P14D` or `2 weeks`. */
+export function cutoffIn(written: string | undefined): number | undefined {
+  const [, amount, unit = ''] =
+    /^PT?(\d+)([DWH])$/.exec(written ?? '') ?? /^(\d+) ?([dwh])[a-z]*$/.exec(written ?? '') ?? [];
+  const days = { d: 1, w: 7, h: 1 / 24 }[unit.toLowerCase()];
+  return days ? Date.now() - Number(amount) * days * DAY_MS : Date.parse(written ?? '') || undefined;
+}

@@ -1,0 +1,97 @@
+// Reads everything that a Python install starts from.
+import { upwardsFrom } from '../../../paths.ts';
+import type { Locked } from '../../lockfiles/index.ts';
+import { at, parseDocument, tableAt, textAt } from '../documents.ts';
+import { lockedIn } from '../inputs.ts';
+import { type Job, Refusal } from '../plan.ts';
+import { pipSettings } from './config.ts';
+import { environmentOf, type VirtualEnvironment } from './environment.ts';
+import { parseRequirement } from './requirements.ts';
+import { Wanted } from './wanted.ts';
+
+export interface Project {
+  wanted: Wanted;
+  lockfile: string | undefined;
+  locked: Locked[];
+  committed: Locked[];
+  environment: VirtualEnvironment | undefined;
+  /** The lowest version that the project supports. */
+  python: string | undefined;
+  /** uv's `exclude-newer`. */
+  floor: string | undefined;
+}
+
+const manifestAt = (folder: string, { inputs }: Job): ReturnType<typeof parseDocument> =>
+  parseDocument('pyproject.toml', inputs.text(`${folder}/pyproject.toml`));
+
+/** The nearest project, then the uv workspace around it if there is one. */
+async function rootsOf(folder: string, job: Job): Promise<string[]> {
+  const [nearest, ...above] = upwardsFrom(folder).filter(
+    (path) => job.inputs.text(`${path}/pyproject.toml`) !== undefined,
+  );
+  if (!nearest || job.inputs.text(`${nearest}/uv.lock`) || job.install.client !== 'uv') return nearest ? [nearest] : [];
+  for (const path of above) if (at(await manifestAt(path, job), 'tool', 'uv', 'workspace')) return [path, nearest];
+  return [nearest];
+}
+
+async function addNamed(wanted: Wanted, { install }: Job): Promise<void> {
+  const { options, folder, files, specs, action, into } = install;
+  if (files.includes('-'))
+    throw new Refusal('split', 'The requirements come from standard input, which cannot be read beforehand.');
+  const adds = action === 'install' || (action === 'update' && into !== 'project');
+  for (const spec of adds ? specs : []) await wanted.add(parseRequirement(spec), '', folder);
+  for (const file of files) await wanted.addNested(file, '');
+  for (const file of options.values('--constraint', '--constraints', '-c'))
+    await wanted.addNested(file, '', wanted.constraints);
+  for (const file of options.values('--override', '--overrides')) await wanted.addNested(file, '', wanted.overrides);
+  for (const group of into === 'project' ? [] : options.values('--group')) await wanted.addGroup(group, folder);
+}
+
+export async function loadProject(job: Job): Promise<Project> {
+  const { install, inputs, call } = job;
+  const wanted = new Wanted(job);
+  const inProject = install.into === 'project';
+  const folder = inProject ? inputs.projectFolder('pyproject.toml') : undefined;
+  const roots = folder ? await rootsOf(folder, job) : [];
+  const [root] = roots;
+  for (const path of roots) await wanted.addProject(path, [], true);
+  await addNamed(wanted, job);
+
+  // uv reads the nearest settings for `uv pip` too, but not for a tool.
+  const isConfigured = (path: string): boolean =>
+    Boolean(inputs.text(`${path}/uv.toml`) ?? inputs.text(`${path}/pyproject.toml`));
+  const readsSettings = install.client === 'uv' && install.into !== 'global' && install.invocation.program !== 'uvx';
+  const settled = readsSettings
+    ? (root ?? upwardsFrom(call.disk.resolve(install.folder)).find(isConfigured))
+    : undefined;
+  const manifest = (root ?? settled) ? await manifestAt(root ?? settled ?? '', job) : {};
+  const own = settled ? await parseDocument('uv.toml', inputs.text(`${settled}/uv.toml`)) : {};
+  wanted.noteSettings(own, `${settled}/uv.toml`);
+  if (!root) wanted.noteSettings(tableAt(manifest, 'tool', 'uv'), `${settled}/pyproject.toml`);
+
+  const environment = environmentOf(root, job);
+  const file = `${environment?.folder}/pip.conf`;
+  const local = environment && install.client === 'pip' ? pipSettings(inputs.text(file)) : {};
+  const urls = ['index-url', 'extra-index-url', 'find-links'].flatMap(
+    (key) => textAt(local, key)?.match(/https?:\S+/g) ?? [],
+  );
+  wanted.indexes.push(...urls.map((url) => ({ file, url })));
+
+  const lockfile = root && `${root}/${install.client}.lock`;
+  const text = lockfile && inputs.text(lockfile);
+  const [locked, committed] = await Promise.all([
+    lockfile && text ? lockedIn(lockfile, text) : [],
+    lockfile && !install.implicit ? inputs.committedLock(lockfile) : [],
+  ]);
+  const supported =
+    textAt(manifest, 'project', 'requires-python') ?? textAt(manifest, 'tool', 'poetry', 'dependencies', 'python');
+  return {
+    wanted,
+    lockfile: text ? lockfile : undefined,
+    locked: [...locked, ...wanted.locked],
+    committed: [...committed, ...wanted.committed],
+    environment,
+    python: inProject ? /(?:>=?|[~=]=|[~^]) *(3\.\d+)/.exec(supported ?? '')?.[1] : undefined,
+    floor: textAt(own, 'exclude-newer') ?? textAt(manifest, 'tool', 'uv', 'exclude-newer'),
+  };
+}
