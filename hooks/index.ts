@@ -14,10 +14,10 @@ import { guard as persistence } from './persistence-guard.ts';
 import { guard as readScope } from './read-scope-guard.ts';
 import { guard as secrets } from './secrets-guard.ts';
 import { guard as selfProtection } from './self-protection-guard.ts';
-import { guard as workflowPosture } from './workflow-posture-check.ts';
-import { guard as worktreeScope } from './worktree-scope-guard.ts';
 import { guard as supplyChain } from './supply-chain-guard.ts';
 import { guard as selftest } from './supply-chain-guard-selftest.ts';
+import { guard as workflowPosture } from './workflow-posture-check.ts';
+import { guard as worktreeScope } from './worktree-scope-guard.ts';
 
 export const GUARDS: readonly Guard[] = [
   // 1: standalone

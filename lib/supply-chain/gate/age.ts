@@ -22,15 +22,20 @@ function ago(time: number): string {
 }
 
 /** The packages that the floor applies to. */
-export function subjectToFloor(packages: readonly Resolved[], plan: Plan, { call, install }: Job): Resolved[] {
+export async function subjectToFloor(
+  packages: readonly Resolved[],
+  plan: Plan,
+  { call, install }: Job,
+): Promise<Resolved[]> {
   const { minAgeDays, ageExempt } = call.policy.supplyChain;
   if (minAgeDays === 0) return [];
   const committed = new Set(plan.committed.map(keyOf));
-  const arriving = packages.filter((item) => item.source === 'registry' && !committed.has(keyOf(item)));
+  const arriving = packages.filter(
+    (item) => item.source === 'registry' && !committed.has(keyOf(item)) && !isListed(item, ageExempt),
+  );
   // A frozen install fetches everything again; any other leaves alone what is in place.
-  const staysPut = (item: Resolved): boolean =>
-    (install.action !== 'frozen' || install.implicit) && plan.isInstalled(item);
-  return arriving.filter((item) => !isListed(item, ageExempt) && !staysPut(item));
+  const inPlace = new Set(install.action === 'frozen' && !install.implicit ? [] : await plan.installed(arriving));
+  return arriving.filter((item) => !inPlace.has(item));
 }
 
 /** Fills in `published`, and says why if that fails for some. */

@@ -17,6 +17,8 @@ export const SWITCH_VARIABLES = {
   npm: /^(?:(?:p?npm|bun)_config_(?:(?:@.+:)?registry|userconfig|globalconfig)|yarn_(?:registry|npm_registry_server|rc_filename))$/i,
   PyPI: /^(?:PIP|UV)_(?:(?:EXTRA_|DEFAULT_)?INDEX(?:_URL)?|PYPI_URL|FIND_LINKS|CONFIG_FILE)$/,
 };
+// A longer command is not repeated in a message.
+const MAX_REPEATED = 2000;
 const SOCKET_FIREWALL_CLIENTS = ['npm', 'pnpm', 'yarn', 'pip', 'uv'];
 const SAFE_CHAIN_PROGRAMS = /^(?:npm|npx|yarn|pnpm|pnpx|bunx?|uvx?|pip3?|python3?|poetry|pipx)$/;
 
@@ -124,7 +126,7 @@ export function rewrite(command: string, changes: readonly Change[], cwd: string
   let done = '';
   let rest = command;
   const alone: string[] = [];
-  let isComplete = true;
+  let isComplete = command.length <= MAX_REPEATED;
   for (const change of changes) {
     const { from, to, whole } = changedStatement(change);
     const { invocation } = change.install;

@@ -106,11 +106,13 @@ export class Inputs {
     const folder = call.disk.resolve(install.folder);
     this.refuseAfter(REWRITES_PROJECT, 'the manifest', folder);
     if (this.text(`${folder}/${manifest}`) !== undefined) return folder;
-    const isNew = call.disk.kindOf(folder) === undefined;
+    const isNew = !this.exists(folder);
     const isStarted = (invocation: Invocation): boolean =>
       STARTS_PROJECT.test(lineOf(invocation)) && (isNew || call.disk.resolve(invocation.cwd) === folder);
     if (this.before.some(isStarted)) return undefined;
-    const isScaffolded = this.effects.some((effect) => effect.kind === 'install' && effect.into === 'temporary');
+    const isScaffolded =
+      this.before.some(({ args }) => args.includes('clone')) ||
+      this.effects.some((effect) => effect.kind === 'install' && effect.into === 'temporary');
     const mayFill = this.before.some(({ program }) => !/^(?:cd|pushd|mkdir|mktemp|echo|rm|set|)$/.test(program));
     if (isScaffolded || (isNew && mayFill)) {
       throw new Refusal(

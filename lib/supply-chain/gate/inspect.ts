@@ -143,7 +143,7 @@ async function adviceFor(young: readonly Package[], plan: Plan, job: Job): Promi
 }
 
 async function checkAge(packages: Resolved[], plan: Plan, job: Job, redirects: boolean): Promise<Inspection> {
-  const subject = subjectToFloor(packages, plan, job);
+  const subject = await subjectToFloor(packages, plan, job);
   const undated = await date(subject, plan, job);
   const { young, accepted, refused } = await applyBypass(youngAmong(subject, job), plan, job);
   const objections: Objection[] = undated ? [{ concern: 'not-scanned', what: undated }] : [];
@@ -180,7 +180,8 @@ async function checkPlan(plan: Plan, job: Job, redirects: boolean): Promise<Insp
 export async function inspect(job: Job, redirects = true): Promise<Inspection> {
   try {
     const { install, call } = job;
-    if (install.action === 'scripts' && !scriptsWanted(install)) return { objections: [] };
+    const onlyRemoves = install.action === 'remove' && install.into !== 'project';
+    if (onlyRemoves || (install.action === 'scripts' && !scriptsWanted(install))) return { objections: [] };
     const ecosystem = await ecosystemOf(job);
     await checkWords(ecosystem, job);
     // Outside a project a rehearsal has no files to read, and need not wait for npm to tell its configuration.

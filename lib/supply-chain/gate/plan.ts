@@ -96,7 +96,8 @@ export interface Plan {
   privateScopes: readonly string[];
   /** A file of the project's that turns install scripts back on. */
   enablesScripts?: string | undefined;
-  isInstalled(item: Package): boolean;
+  /** Those of the packages that are in place already. */
+  installed(packages: readonly Package[]): Promise<Package[]>;
   resolve(): Promise<Resolution>;
   /** The named packages alone, for when `resolve` fails. */
   named(): Promise<Resolved[]>;

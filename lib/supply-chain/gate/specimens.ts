@@ -25,7 +25,7 @@ export function specimenPlan({ install: { specs, ecosystem } }: Job, real: Plan 
     committed: [],
     privateScopes: [],
     enablesScripts: real?.enablesScripts,
-    isInstalled: () => false,
+    installed: async () => [],
     async resolve() {
       if (has('missing')) throw unknownName('parapet-specimen-missing');
       if (has('conflict')) throw new Refusal('unresolvable', 'No version of parapet-specimen-conflict fits.');

@@ -31,6 +31,7 @@ import {
 import { ownProgram } from '../scratch.ts';
 import { resolveWithClient, steeringOptions } from './client.ts';
 import { configurationFor, isConfigured, ownConfig, RESOLVING_SETTINGS, yarnDefault } from './config.ts';
+import { installedAmong } from './installed.ts';
 import { loadProject, locate, type Project } from './project.ts';
 import { Registry } from './registry.ts';
 import { parseSpec, unaliased } from './specs.ts';
@@ -196,20 +197,10 @@ async function redirectsFor(
   return rest.size === 0 ? [...pinned, floored] : [floored, ...pinned];
 }
 
-function isInstalled({ name, version }: Package, { root, member }: Project, { inputs }: Job): boolean {
-  const says = (path: string): boolean =>
-    inputs.exists(path) && readText(path)?.replace(/\s/g, '').includes(`"version":"${version}"`) === true;
-  const store = `${name.replace('/', '+')}@${version}`;
-  return (
-    [root, member].some((folder) => says(`${folder}/node_modules/${name}/package.json`)) ||
-    ['.pnpm', '.bun'].some((folder) => inputs.exists(`${root}/node_modules/${folder}/${store}`))
-  );
-}
-
 async function plan(job: Job): Promise<Plan | undefined> {
   const { install, inputs, call } = job;
   const inProject = install.into === 'project';
-  if (!inProject && install.action === 'remove') return undefined;
+
   const folder = inProject ? inputs.projectFolder('package.json') : undefined;
   const place = folder === undefined ? undefined : await locate(folder, job);
   const near = install.into === 'temporary' ? await locate(call.disk.resolve(install.folder), job) : place;
@@ -218,10 +209,10 @@ async function plan(job: Job): Promise<Plan | undefined> {
   const { lockfile } = project;
   if (lockfile?.name === 'bun.lockb')
     throw new NotScanned('bun.lockb is binary; `bun install --save-text-lockfile` replaces it');
-  const lockPath = lockfile?.path ?? `${project.root}/${install.client === 'npm' ? 'package-lock.json' : 'yarn.lock'}`;
+
   const [locked, committed] = await Promise.all([
     lockfile ? lockedIn(lockfile.path, lockfile.text) : [],
-    place ? inputs.committedLock(lockPath) : [],
+    lockfile ? inputs.committedLock(lockfile.path) : [],
   ]);
   objections.push(...(await foreignHosts(project, locked, config, job)));
   const registry = registryOf(config, job);
@@ -248,7 +239,7 @@ async function plan(job: Job): Promise<Plan | undefined> {
     committed,
     privateScopes: privateScopes(config),
     enablesScripts,
-    isInstalled: (item) => place !== undefined && isInstalled(item, project, job),
+    installed: async (packages) => (place ? installedAmong(packages, project, job) : []),
     async resolve() {
       if (install.action === 'frozen') return resolutionOf(locked, { commands: lockedCommands(project) });
       if (!inProject && install.action === 'update' && !install.specs[0])

@@ -179,8 +179,7 @@ function completed(chosen: readonly Package[], { wanted, locked }: Project, inde
 
 async function plan(job: Job): Promise<Plan | undefined> {
   const { install, call, inputs } = job;
-  if (install.options.has('--no-index') || (install.action === 'remove' && install.into !== 'project'))
-    return undefined;
+  if (install.options.has('--no-index')) return undefined;
   const project = await loadProject(job);
   const { locked, environment } = project;
   if (install.implicit && isUpToDate(project, job)) return undefined;
@@ -215,7 +214,8 @@ async function plan(job: Job): Promise<Plan | undefined> {
     locked,
     committed: project.committed,
     privateScopes: [],
-    isInstalled: (item) => environment?.installed.some((other) => isSame(item, other)) === true,
+    installed: async (packages) =>
+      packages.filter((item) => environment?.installed.some((other) => isSame(item, other))),
     async resolve() {
       if (isLockEnough(project, job)) return resolutionOf([...strays, ...locked]);
       if (install.action === 'update' && install.into === 'global' && !install.specs[0])
