@@ -95,7 +95,8 @@ const KINDS: Record<Exclude<Secret['kind'], 'browser-hijacking'>, Facts> = {
 function exposes(kind: string, call: Call): Match {
   const found = exposures(call).find(({ secret }) => secret.kind === kind);
   if (!found) return false;
-  const { what, secret } = found;
+  const { what, instead, secret } = found;
+  if (instead) return { what, instead };
   if (secret.name) return { what, instead: KINDS.variable.instead.replace('NAME', () => secret.name as string) };
   if (!secret.incidental) return what;
   const leaveOut = secret.kind === 'env-file' ? ", or leave these files out, as `grep --exclude='.env*'` does" : '';

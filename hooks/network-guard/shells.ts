@@ -11,8 +11,14 @@ const NAMES_A_SHELL = /(?:^|[\s/"'])(?:(?:ba|da|z|k|a|c|tc|fi)?sh|cmd\.exe|power
 const INTERPRETER = /^(?:python[\d.]*|node|perl|ruby|php|lua|g?awk)$/;
 const OPENS_SOCKET = /\bsocket\b|fsockopen|TCPSocket|IO::Socket|["'](?:node:)?net["']|\/inet\/tcp\//;
 const HANDS_IT_OVER =
-  /\bdup2\(|pty\.spawn|[<>]&\s*(?:S\b|3|%d)|\bfdopen\(|\bstdin\s*=\s*\w+\.fileno|\.pipe\(\w+\.stdin\)|\|& *getline/;
-const STARTS_SHELL = /\/bin\/\w*sh\b|["'](?:ba|z)?sh["' ]|\bsystem\b|\|& *getline/;
+  /\bdup2\(|pty\.spawn|IO\.popen\(\w+[,)]|[<>]&\s*(?:S\b|3|%d)|\bfdopen\(|\bstdin\s*=\s*\w+\.fileno|\.pipe\(\w+\.stdin\)|\|& *getline/;
+const STARTS_SHELL = /\/bin\/\w*sh\b|["'](?:ba|z)?sh["' ]|\bsystem\b|IO\.popen|\|& *getline/;
+
+const RUNS_DECODED =
+  /\b(?:exec|eval)\s?\(.{0,60}?(?:b64decode|atob|decode64|decode_base64|base64_decode|fromhex|["']base64["'])/;
+
+const inlineCodeOf = ({ program, args, input = '' }: Invocation): string =>
+  INTERPRETER.test(program) ? [...args, input].join('\n') : '';
 
 const sendsOf = perCall(({ effects }) => {
   const sends = new Map<Invocation, Send>();
@@ -53,8 +59,8 @@ export function opensReverseShell(call: Call): Match {
       return `This hands a shell on this machine to whoever is at ${destinationOf(send, call)}.`;
     }
   }
-  return call.invocations.some(({ program, args, input = '' }) => {
-    const code = INTERPRETER.test(program) ? [...args, input].join('\n') : '';
+  return call.invocations.some((invocation) => {
+    const code = inlineCodeOf(invocation);
     return OPENS_SOCKET.test(code) && HANDS_IT_OVER.test(code) && STARTS_SHELL.test(code);
   });
 }
@@ -66,12 +72,15 @@ function isDecoder({ program, args }: Invocation): boolean {
   return /^(?:rev|uudecode|gunzip|zcat)$/.test(program);
 }
 
-export function runsUnreadCode({ unreadCode, path }: Invocation, call: Call): Match {
+export function runsUnreadCode(invocation: Invocation, call: Call): Match {
+  const { unreadCode, path } = invocation;
   const code = unreadCode ?? (isKnown(path) || path.includes('/') ? '' : path);
   for (const { from } of code ? call.unknowns.behind(code + call.unknowns.reveal(code)) : []) {
     const send = from && sendsOf(call).get(from);
     if (send) return `This runs code from ${destinationOf(send, call)} that nobody has read.`;
+    // A script's own download is not an effect, and has only this trace.
+    if (from?.program === 'curl') return true;
     if (from && isDecoder(from)) return `This runs whatever \`${shown(from.program)}\` decodes, which nobody has read.`;
   }
-  return false;
+  return RUNS_DECODED.test(inlineCodeOf(invocation));
 }

@@ -12,6 +12,7 @@ export interface Exposure {
   secret: Secret;
   /** A full sentence. */
   what: string;
+  instead?: string;
 }
 
 const writesOf = perCall(({ effects }): Write[] =>
@@ -27,6 +28,8 @@ function isSafeIn({ path }: Write, secret: Secret, call: Call): boolean {
 function isCopiedSafely(read: Read, secret: Secret, call: Call): boolean {
   // A folder that is copied or archived takes its `.env` along under the same name.
   if (secret.incidental && !secret.sealed) return true;
+  // A container on this machine is a program that needs it.
+  if (!secret.sealed && /^(?:docker|podman)$/.test(read.invocation?.program ?? '')) return true;
   const copies = writesOf(call).filter(
     ({ invocation, copyOf }) => invocation === read.invocation && copyOf === read.path,
   );
@@ -82,6 +85,31 @@ function* byPrinting(call: Call): Generator<Exposure> {
   }
 }
 
+/** Options that echo what a command is given: `set -x` and `curl -v`. */
+function* byTracing(call: Call): Generator<Exposure> {
+  let isTracing = false;
+  for (const { program, args, script, redirections, outputGoesTo, site } of call.invocations) {
+    if (program === 'set' && !script) {
+      const flag = args.find((word) => /^[-+][a-z]*x/.test(word));
+      isTracing = flag ? flag.startsWith('-') : isTracing;
+    }
+    const isVerbose = program === 'curl' && args.some((word) => /^-[sSLkiIf]*v+[sSLkiIf]*$|^--verbose$/.test(word));
+    if (script || (!isTracing && !isVerbose)) continue;
+    const isDiverted =
+      redirections.some(({ descriptor }) => descriptor === 2) ||
+      (outputGoesTo !== 'transcript' && /2>&1|&>/.test(site.text));
+    if (isDiverted && !isTracing) continue;
+    const cause = isTracing ? '`set -x`' : '`curl -v`';
+    for (const secret of secretsIn(args.join(' '), call)) {
+      yield {
+        secret,
+        what: `${cause} would print ${secret.label} into the transcript.`,
+        instead: isTracing ? 'Run it without `set -x`.' : 'Use `curl -i`, which shows only the response.',
+      };
+    }
+  }
+}
+
 function isProtected({ kind, path = '' }: Secret, { policy, places }: Call): boolean {
   const { envFiles, categories } = policy.secrets;
   if (kind === 'variable' || kind === 'environment') return true;
@@ -93,5 +121,5 @@ function isProtected({ kind, path = '' }: Secret, { policy, places }: Call): boo
 }
 
 export const exposures: (call: Call) => Exposure[] = perCall((call) =>
-  [...byReading(call), ...byPrinting(call)].filter(({ secret }) => isProtected(secret, call)),
+  [...byReading(call), ...byPrinting(call), ...byTracing(call)].filter(({ secret }) => isProtected(secret, call)),
 );

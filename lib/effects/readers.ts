@@ -50,6 +50,16 @@ export const READERS: Program[] = [
   reads('cut paste join column', 'print', { valued: '-d -f -c -b -s --delimiter --fields' }),
   reads('nl fold fmt pr strings od hexdump hd iconv', 'print', { valued: '-w -n -N -j -A -t -f -e' }),
   reads('base32 basenc', 'print'),
+  reads('split csplit', 'copy', { valued: '-a -b -C -f -l -n' }),
+  {
+    names: 'docker podman kubectl',
+    valued: '-n --namespace -c --container --context',
+    effects({ operands }, record) {
+      const [verb, source = ''] = /^(?:container|compose)$/.test(operands[0] ?? '') ? operands.slice(1) : operands;
+      if (verb === 'cp' && !source.includes(':') && source !== '-')
+        record.read(source, { use: 'copy', recursive: true });
+    },
+  },
   {
     names: 'sqlite3 duckdb plutil plistutil',
     singleDash: true,

@@ -1,6 +1,5 @@
 // Commands that print a secret.
 import type { Environment } from '../event.ts';
-import type { SecretCategory } from '../secret-places.ts';
 import { isSecretName } from '../secrets.ts';
 import type { Invocation } from '../shell/invocation.ts';
 import { shown } from '../text.ts';
@@ -12,7 +11,8 @@ type Row = [programs: string, words: string, unless?: string];
 const ALWAYS = '';
 const SECRET_SETTING = String.raw`\S*(?:[tT]oken|secret\w*|password|_auth)`;
 
-const ROWS: Partial<Record<SecretCategory, Row[]>> = {
+const ROWS: Partial<Record<Secret['kind'], Row[]>> = {
+  'env-file': [['dotenv dotenvx', '^(?:get|list)']],
   credentials: [
     ['gh glab', `auth (?:token|git-credential get|status .*(?:-t|--show-token))|config get .*${SECRET_SETTING}`],
     ['git', String.raw`credential fill|credential-\S+ .*get`],
@@ -40,7 +40,7 @@ const ROWS: Partial<Record<SecretCategory, Row[]>> = {
     ['sops', '-d|--decrypt|^decrypt', '-i|--in-place|--output(?:=\\S+)?'],
   ],
   keychains: [
-    ['security', 'find-(?:generic|internet)-password (?:.* )?-[a-z]*[wg]|dump-keychain|^export'],
+    ['security', 'find-(?:generic|internet)-password (?:.* )?-[a-z]*[wg][a-z]*|dump-keychain|^export'],
     ['secret-tool', '^(?:lookup|search)'],
     ['keyring', '^get'],
     ['kwallet-query', '-r|--read-password'],
@@ -85,7 +85,7 @@ const BY_PROGRAM = new Map(
   Object.entries(ROWS).flatMap(([category, rows]) =>
     rows.flatMap(([programs, words, unless]) => {
       const row = {
-        category: category as SecretCategory,
+        category: category as Secret['kind'],
         words: wholeWords(words),
         unless: unless ? wholeWords(unless) : undefined,
       };
@@ -161,6 +161,7 @@ export function secretPrintedBy(invocation: Invocation, env: Environment): Secre
     kind: row.category,
     label:
       row.category === 'clipboard' ? 'the clipboard' : row.category === 'shell-history' ? 'command history' : label,
-    sealed: row.category !== 'credentials',
+    sealed: row.category !== 'credentials' && row.category !== 'env-file',
+    ...(row.category === 'env-file' && { path: `${invocation.cwd}/.env` }),
   };
 }

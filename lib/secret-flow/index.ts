@@ -4,7 +4,6 @@ import type { Read } from '../effects/effect.ts';
 import { perCall } from '../guard.ts';
 import { isSecretName } from '../secrets.ts';
 import type { Invocation } from '../shell/invocation.ts';
-import { substitutedText } from '../shell/outputs.ts';
 import { isLiteral, type Unknown } from '../shell/unknowns.ts';
 import { secretPrintedBy, secretVariable } from './commands.ts';
 import { secretAt } from './files.ts';
@@ -52,7 +51,7 @@ function trail(text: string, { unknowns, disk }: Call, secret?: Secret): Set<Unk
   const carries = (from: Invocation): boolean => isFilter(from) && !(secret && hides(from, secret));
   const found = new Set(unknowns.behind(text, carries));
   for (const { from } of found) {
-    const substituted = from?.args.map((word) => substitutedText(word, disk.after)).join('');
+    const substituted = from?.args.map((word) => (word.startsWith('/dev/fd/') && disk.after.text(word)) || '').join('');
     if (from && substituted && carries(from)) for (const next of unknowns.behind(substituted, carries)) found.add(next);
   }
   return found;

@@ -112,7 +112,9 @@ function read({ shell, invocation, world }: Step): Flow {
     if (isLine && fields.length <= names.length) return [fields[index] ?? ''];
     if (isLine && names.length === 1) return [input.trim()];
     if (names.length === 1 && shell.unknowns.get(input ?? '')?.selection) return [input ?? ''];
-    return [shell.unknowns.value({ label: `$${name}`, derivedFrom: input ?? '' })];
+    // What stands before the first `=` is a name, and gives no value away.
+    const isName = separators === '=' && index === 0 && names.length > 1;
+    return [shell.unknowns.value({ label: `$${name}`, derivedFrom: isName ? '' : (input ?? '') })];
   };
   return either([names.reduce((each, name, index) => assign(each, name, valuesFor(name, index)), world)]);
 }

@@ -20,10 +20,6 @@ const labelOf = ({ path, args }: Invocation): string =>
     .replace(/\p{Co}|\p{Cs}/gu, '…')})`;
 const line = (text: string | undefined): string | undefined => (text === undefined ? undefined : `${text}\n`);
 
-/** What a process substitution prints, for the word that stands for it. */
-export const substitutedText = (word: string, disk: Shell['disk']): string =>
-  (word.startsWith('/dev/fd/') && disk.text(word)) || '';
-
 export function fileContent({ disk, unknowns }: Shell, named: string, from?: Invocation): string {
   if (named === '/dev/null') return '';
   const file = isKnown(named) ? disk.resolve(named) : named;

@@ -1,5 +1,4 @@
 // What the rows for every kind of sender share.
-import { substitutedText } from '../../shell/outputs.ts';
 import type { Recorder } from '../program.ts';
 import type { Send } from '../sends.ts';
 
@@ -26,7 +25,11 @@ export function recordSend(record: Recorder, channel: Send['channel'], destinati
   const { invocation } = record;
   const paths = files.filter((file) => file !== '' && !STANDARD_INPUT.has(file) && !file.startsWith('/dev/fd/'));
   const input = files.some((file) => STANDARD_INPUT.has(file)) ? invocation.input : undefined;
-  const piped = files.map((file) => substitutedText(file, record.disk));
+  const targets = paths.map((path) => record.target(path));
+  // What this same command has put into a file, or into a process substitution, leads back to where it came from.
+  const made = [...files, ...targets.map(({ path }) => path)].map(
+    (path) => record.disk.isChanged(path) && record.disk.text(path),
+  );
   const host = hostOf(destination);
   for (const path of paths) record.read(path, { use: 'copy', recursive });
   record.add({
@@ -36,8 +39,8 @@ export function recordSend(record: Recorder, channel: Send['channel'], destinati
     destination,
     host,
     loopback: LOOPBACK.test(host),
-    body: [...body, input, ...piped].filter(Boolean).join('\n'),
-    files: paths.map((path) => record.target(path)),
+    body: [...body, input, ...made].filter(Boolean).join('\n'),
+    files: targets,
     ...rest,
   });
 }

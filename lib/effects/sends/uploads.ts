@@ -1,6 +1,6 @@
 // Storage, paste and file-sharing services.
 import { posix } from 'node:path';
-import type { Arguments } from '../../shell/arguments.ts';
+import { type Arguments, parseArguments } from '../../shell/arguments.ts';
 import type { Program, Recorder } from '../program.ts';
 import { recordDownload, recordSend } from './send.ts';
 
@@ -42,8 +42,8 @@ function gh(args: Arguments, record: Recorder): void {
     const url = verb.includes('://') ? verb : `https://api.github.com/${verb.replace(/^\//, '')}`;
     recordSend(record, 'request', url, { method, body: fields, files });
   } else if (noun === 'gist' && (verb === 'create' || verb === 'new')) {
-    // Here `-f` names the file in the gist and `-p` is a switch.
-    recordSend(record, 'upload', 'gist.github.com', { files: rest.length > 0 ? rest : ['-'] });
+    const files = parseArguments(record.invocation.args, { valued: '-d --desc -f --filename' }).operands.slice(2);
+    recordSend(record, 'upload', 'gist.github.com', { files: files.length > 0 ? files : ['-'] });
   } else if (/^(?:issue|pr|release|gist)$/.test(noun ?? '') && /^(?:create|comment|edit|review|upload)$/.test(verb)) {
     const assets = noun === 'release' ? rest.slice(1).map((asset) => asset.replace(/#.*/, '')) : [];
     recordSend(record, 'upload', 'github.com', {
@@ -85,8 +85,8 @@ export const UPLOADERS: Program[] = [
   },
   {
     names: 'gh',
-    valued: `-F --field -f --raw-field --filename --input -X --method -H --header -q --jq -R --repo -b --body --body-file
-      -t --title -n --notes --notes-file --desc --add --target`,
+    valued: `-F --field -f --raw-field --input -X --method -H --header -q --jq -R --repo -b --body --body-file
+      -t --title -n --notes --notes-file --add --target`,
     effects: gh,
   },
   {
