@@ -1,5 +1,5 @@
 // Loads the bundle quickly: from V8's compiled code where that is cached, and with heavy modules left until used.
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { Script } from 'node:vm';
 
 const HEAVY =
@@ -20,9 +20,38 @@ function requireLazily(name: string): unknown {
   });
 }
 
+const args = process.argv.slice(2);
 const bundle = `${__dirname}/main.cjs`;
-const source = readFileSync(bundle, 'utf8');
-const script = new Script(`(function(module,require,__filename){${source}\n})`, { filename: bundle });
+const folder = `${process.env.HOME}/.parapet/cache/code`;
+const cache = `${folder}/${args[0] === 'hook' ? 'hook' : 'other'}-${__dirname.replace(/\W/g, '').slice(-100)}`;
+// V8 checks its own version, but of the source only the length.
+const { ino, ctimeMs } = statSync(bundle);
+const stamp = Buffer.from(`${ino} ${ctimeMs} ${process.version}`.padEnd(64));
+
+function cachedCode(): Buffer | undefined {
+  try {
+    const bytes = readFileSync(cache);
+    return stamp.equals(bytes.subarray(0, stamp.length)) ? bytes.subarray(stamp.length) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function keepCode(): void {
+  try {
+    if (!process.env.HOME || !statSync(`${process.env.HOME}/.parapet`).isDirectory()) return;
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    writeFileSync(`${cache}.${process.pid}`, Buffer.concat([stamp, script.createCachedData()]), { mode: 0o600 });
+    renameSync(`${cache}.${process.pid}`, cache);
+  } catch {
+    // The next start compiles again.
+  }
+}
+
+const cachedData = cachedCode();
+const script = new Script(`(function(module,require,__filename){${readFileSync(bundle, 'utf8')}\n})`, { filename: bundle, cachedData });
 const loaded = { exports: {} as { main(args: string[]): Promise<void> } };
 script.runInThisContext()(loaded, requireLazily, bundle);
-void loaded.exports.main(process.argv.slice(2));
+// Kept afterwards, so that the functions that this run compiled are in it.
+if (args[0] !== 'serve' && (!cachedData || script.cachedDataRejected)) process.on('exit', keepCode);
+void loaded.exports.main(args);

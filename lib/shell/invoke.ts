@@ -47,7 +47,7 @@ export function record(
 ): Flow {
   const [path = '', ...args] = words;
   const invocation: Invocation = {
-    program: baseName(path).toLowerCase(),
+    program: baseName(path).toLowerCase().replace(/\.exe$/, ''),
     path,
     args,
     cwd: world.cwd,

@@ -7,6 +7,7 @@ import type { Frame, Shell } from './frame.ts';
 import type { Invocation } from './invocation.ts';
 import { runProgram } from './invoke.ts';
 import { runFile, runInNewShell } from './scripts.ts';
+import { isKnown } from './unknowns.ts';
 import { assign, exporting, startingIn, type World } from './world.ts';
 import { WRAPPERS, type Wrapper } from './wrappers.ts';
 
@@ -142,7 +143,7 @@ class Launch {
 
   xargs(): boolean {
     const syntax = {
-      valued: '-I -J -R -S -n -P -L -d -E -s -a -j --jobs --max-args --max-procs --delimiter --arg-file',
+      valued: '-I -J -n -P -L -d -E -s -a -j --jobs --max-args --max-procs --delimiter --arg-file -R -S --process-slot-var --nice --header --workdir',
       attached: '-i',
       stopAtOperand: true,
     };
@@ -169,7 +170,7 @@ class Launch {
       const batch = items.slice(index, index + size);
       const words = mark
         ? command.map((word) => word.replaceAll(mark, () => batch[0] ?? ''))
-        : [...(command.length > 0 ? command : ['echo']), ...batch];
+        : [...(command.length > 0 || isParallel ? command : ['echo']), ...batch];
       if (isParallel) this.script(words.join(' '), { ...this.frame, input: undefined });
       else this.start(words, { input: undefined });
     }
@@ -221,7 +222,7 @@ class Launch {
 export function runInner(shell: Shell, invocation: Invocation, world: World, frame: Frame): boolean {
   const { program, path, args } = invocation;
   const launch = new Launch(shell, invocation, world, frame);
-  if (SHELLS.test(program) || (path === shell.env.SHELL && path !== '')) return launch.newShell();
+  if (SHELLS.test(program) || (!isKnown(program) && /^-l?c$/.test(args[0] ?? ''))) return launch.newShell();
   if (program === 'xargs' || program === 'parallel') return launch.xargs();
   if (program === 'find' || program === 'fd' || program === 'fdfind') return launch.find();
   return launch.wrapped() || launch.shorthand() || (path.includes('/') && launch.file(path, args, false, true));
