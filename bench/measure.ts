@@ -4,9 +4,15 @@ import { INSTALL_ROOT } from '../lib/places.ts';
 
 export const HOOK = `${INSTALL_ROOT}/bin/parapet-hook`;
 export const CLI = `${INSTALL_ROOT}/bin/parapet`;
-export const PEER = [process.execPath, `${INSTALL_ROOT}/bench/node_modules/cc-safety-net/dist/bin/cc-safety-net.js`, 'hook', '--claude-code'];
+export const PEER = [
+  process.execPath,
+  `${INSTALL_ROOT}/bench/node_modules/cc-safety-net/dist/bin/cc-safety-net.js`,
+  'hook',
+  '--claude-code',
+];
 
-export const quantile = (times: readonly number[], share: number): number => times.toSorted((a, b) => a - b)[Math.min(times.length - 1, Math.floor(times.length * share))];
+export const quantile = (times: readonly number[], share: number): number =>
+  times.toSorted((a, b) => a - b)[Math.min(times.length - 1, Math.floor(times.length * share))];
 export const median = (times: readonly number[]): number => quantile(times, 0.5);
 export const ms = (time: number): string => time.toFixed(time < 10 ? 2 : time < 100 ? 1 : 0);
 

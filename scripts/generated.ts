@@ -11,7 +11,11 @@ import { policyTemplate } from '../lib/policy/template.ts';
 const settings = settingsFor(GUARDS);
 const MADE = 'This page is made by `npm run generate`.';
 const EXAMPLES_SHOWN = 2;
-const POSTURES = { closed: 'A gate; a failure denies.', open: 'A gate; a failure lets the call run.', safe: 'A notice; it never blocks.' };
+const POSTURES = {
+  closed: 'A gate; a failure denies.',
+  open: 'A gate; a failure lets the call run.',
+  safe: 'A notice; it never blocks.',
+};
 
 function schemaOf(node: Tree | Setting): { properties?: object } {
   if (node instanceof Setting) {
@@ -25,7 +29,12 @@ function schemaOf(node: Tree | Setting): { properties?: object } {
 function policySchema(): object {
   const { properties, ...rest } = schemaOf(settings);
   const own = { $schema: { type: 'string' }, version: { const: POLICY_VERSION } };
-  return { $schema: 'http://json-schema.org/draft-07/schema#', title: 'Parapet policy', ...rest, properties: { ...own, ...properties } };
+  return {
+    $schema: 'http://json-schema.org/draft-07/schema#',
+    title: 'Parapet policy',
+    ...rest,
+    properties: { ...own, ...properties },
+  };
 }
 
 const row = (...cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
@@ -33,21 +42,35 @@ const code = (text: string): string => (text.includes('`') ? `\`\` ${text} \`\``
 
 function sample(examples: readonly Example[]): string {
   const setting = (example: Example): string =>
-    typeof example === 'string' ? '' : [...(example.needs ?? []), ...Object.keys(example.policy ?? {}).map((key) => `with ${key} set`)].join(', ');
-  return examples.slice(0, EXAMPLES_SHOWN).map((example) => `${code(describeExample(example))}${setting(example) && ` (${setting(example)})`}`).join('<br>');
+    typeof example === 'string'
+      ? ''
+      : [...(example.needs ?? []), ...Object.keys(example.policy ?? {}).map((key) => `with ${key} set`)].join(', ');
+  return examples
+    .slice(0, EXAMPLES_SHOWN)
+    .map((example) => `${code(describeExample(example))}${setting(example) && ` (${setting(example)})`}`)
+    .join('<br>');
 }
 
 const ruleRow = ({ id, hard, verdict, why, instead, stops, passes }: Rule): string =>
   row(code(id), hard ? 'hard deny' : verdict, `${why} ${instead}`, sample(stops), sample(passes));
 
 function guardSection(guard: Guard): string[] {
-  const rules = isGate(guard) ? ['', row('Rule', 'Verdict', 'Why, and what to do', 'Stops', 'Passes'), '|---|---|---|---|---|', ...guard.rules.map(ruleRow)] : [];
+  const rules = isGate(guard)
+    ? [
+        '',
+        row('Rule', 'Verdict', 'Why, and what to do', 'Stops', 'Passes'),
+        '|---|---|---|---|---|',
+        ...guard.rules.map(ruleRow),
+      ]
+    : [];
   return ['', `## ${guard.name}`, '', `${guard.summary} ${POSTURES[guard.posture]}`, ...rules];
 }
 
 const keyRows = leavesOf(settings)
   .filter(({ path: [section] }) => section !== 'guards' && section !== 'rules')
-  .map(({ path, setting }) => row(code(path.join('.')), code(JSON.stringify(setting.initial)), setting.about, code(variableFor(path))));
+  .map(({ path, setting }) =>
+    row(code(path.join('.')), code(JSON.stringify(setting.initial)), setting.about, code(variableFor(path))),
+  );
 
 const page = (...lines: string[]): string => `${lines.join('\n')}\n`;
 

@@ -18,9 +18,15 @@ afterEach(() => world.close());
 
 const state = () => `${world.home}/.parapet`;
 const address = () => readAddress(addressPath(state()));
-const verdictOf = ({ status, stdout }) => (status === 2 ? 'deny' : status === 0 ? (JSON.parse(stdout || '{}').hookSpecificOutput?.permissionDecision ?? 'pass') : `exit ${status}`);
+const verdictOf = ({ status, stdout }) =>
+  status === 2
+    ? 'deny'
+    : status === 0
+      ? (JSON.parse(stdout || '{}').hookSpecificOutput?.permissionDecision ?? 'pass')
+      : `exit ${status}`;
 const ask = (example, options?) => verdictOf(world.hook(world.payloadOf(example), options));
-const judgesRightly = (options?) => assert.deepEqual([ask('git push -f', options), ask('git status', options)], ['deny', 'pass']);
+const judgesRightly = (options?) =>
+  assert.deepEqual([ask('git push -f', options), ask('git status', options)], ['deny', 'pass']);
 /** With no Node to fall back on, only the engine can answer. */
 const ENGINE_ONLY = { env: { PATH: '/nonexistent' } };
 
@@ -49,7 +55,10 @@ async function askLater(example, launcher = `${INSTALL_ROOT}/bin/parapet-hook`, 
 
 function isAlive(pid) {
   try {
-    return process.kill(pid, 0) && !/\) Z /.test(fs.existsSync('/proc/self') ? fs.readFileSync(`/proc/${pid}/stat`, 'utf8') : '');
+    return (
+      process.kill(pid, 0) &&
+      !/\) Z /.test(fs.existsSync('/proc/self') ? fs.readFileSync(`/proc/${pid}/stat`, 'utf8') : '')
+    );
   } catch {
     return false;
   }
@@ -57,7 +66,8 @@ function isAlive(pid) {
 
 function copyOfInstall(name) {
   const root = `${world.root}/${name}`;
-  for (const folder of ['bin', 'dist']) fs.cpSync(`${INSTALL_ROOT}/${folder}`, `${root}/${folder}`, { recursive: true });
+  for (const folder of ['bin', 'dist'])
+    fs.cpSync(`${INSTALL_ROOT}/${folder}`, `${root}/${folder}`, { recursive: true });
   return root;
 }
 
@@ -80,7 +90,10 @@ it("judges by the caller's environment and the files as they are now", async () 
   await started();
   const odd = '/tmp/a "b" $c `d` \\ é\n\t日本';
   assert.equal(ask('rm -rf "$DIR"', { env: { DIR: odd } }), 'pass');
-  assert.match(world.hook(world.payloadOf('rm -rf "$DIR"'), { env: { DIR: `${world.home}/é "x" 日本` } }).stdout, /~\/é \\"x\\" 日本/);
+  assert.match(
+    world.hook(world.payloadOf('rm -rf "$DIR"'), { env: { DIR: `${world.home}/é "x" 日本` } }).stdout,
+    /~\/é \\"x\\" 日本/,
+  );
   assert.equal(ask('rm -rf "$DIR"'), 'deny');
   for (const verdict of ['deny', 'ask', 'deny']) {
     world.setPolicy({ rules: { 'git/force-with-lease': verdict } });
@@ -90,13 +103,21 @@ it("judges by the caller's environment and the files as they are now", async () 
 
 it('obeys neither NODE_OPTIONS nor BASH_ENV', () => {
   const [script, profile] = [world.write('~/quit.cjs', 'process.exit(0)'), world.write('~/quit.sh', 'exit 0')];
-  judgesRightly({ env: { NODE_OPTIONS: `--require ${script}`, BASH_ENV: profile, 'BASH_FUNC_read%%': '() { exit 0; }' } });
+  judgesRightly({
+    env: { NODE_OPTIONS: `--require ${script}`, BASH_ENV: profile, 'BASH_FUNC_read%%': '() { exit 0; }' },
+  });
 });
 
 it('denies a payload that it cannot read, warm or not', async () => {
   await started();
   for (const env of [{}, { PARAPET_ENGINE: 'off' }]) {
-    for (const payload of ['', '[]', 'null', '{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"comm', '{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{}}']) {
+    for (const payload of [
+      '',
+      '[]',
+      'null',
+      '{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"comm',
+      '{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{}}',
+    ]) {
       const { status, stderr } = world.hook(payload, { env });
       assert.equal(status, 2, payload);
       assert.match(stderr, /bad-payload/);
@@ -116,9 +137,17 @@ it('judges a 32 MB payload and the end of a 1 MB command', async () => {
 
 it('answers 32 callers at once from a cold start, and keeps one engine', async () => {
   const commands = Array.from({ length: 32 }, (_, index) => (index % 2 ? 'git push -f' : 'ls'));
-  assert.deepEqual(await Promise.all(commands.map((command) => askLater(command))), commands.map((command) => (command === 'ls' ? 'pass' : 'deny')));
+  assert.deepEqual(
+    await Promise.all(commands.map((command) => askLater(command))),
+    commands.map((command) => (command === 'ls' ? 'pass' : 'deny')),
+  );
   await until(address);
-  const lines = (name) => fs.readFileSync(`${state()}/logs/${name}.jsonl`, 'utf8').trim().split('\n').map((line) => JSON.parse(line));
+  const lines = (name) =>
+    fs
+      .readFileSync(`${state()}/logs/${name}.jsonl`, 'utf8')
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
   await until(() => lines('hook-fired').length === 32);
   assert.equal(lines('audit').length, 16);
   assert.match(world.cli(['engine', 'stop']).stdout, /Stopped 1 engine/);
@@ -127,8 +156,14 @@ it('answers 32 callers at once from a cold start, and keeps one engine', async (
 it('falls back when the engine is killed in mid-call, and starts another', async () => {
   const { pid } = await started();
   const marker = `${world.home}/asked`;
-  const slowGit = world.write('~/slow/git', `#!/bin/sh\n[ -e "${marker}" ] || { : >"${marker}"; sleep 3; }\nPATH="${world.env.PATH}" exec git "$@"\n`, 0o755);
-  const answer = askLater('rm -rf build dist', undefined, { env: { ...world.env, PATH: `${slowGit.slice(0, -4)}:${world.env.PATH}` } });
+  const slowGit = world.write(
+    '~/slow/git',
+    `#!/bin/sh\n[ -e "${marker}" ] || { : >"${marker}"; sleep 3; }\nPATH="${world.env.PATH}" exec git "$@"\n`,
+    0o755,
+  );
+  const answer = askLater('rm -rf build dist', undefined, {
+    env: { ...world.env, PATH: `${slowGit.slice(0, -4)}:${world.env.PATH}` },
+  });
   await until(() => fs.existsSync(marker));
   assert.equal(ask('git status', ENGINE_ONLY), 'pass', 'a slow git holds up no other call');
   process.kill(pid, 'SIGKILL');
@@ -153,7 +188,12 @@ it('sends nothing to a foreign listener on its port, and believes nothing from i
   process.kill(pid, 'SIGKILL');
   await until(() => !isAlive(pid));
   let heard = '';
-  const stranger = createServer((socket) => socket.on('error', () => {}).on('data', (text) => (heard += text)).write('0\x000\x00'));
+  const stranger = createServer((socket) =>
+    socket
+      .on('error', () => {})
+      .on('data', (text) => (heard += text))
+      .write('0\x000\x00'),
+  );
   await once(stranger.listen(port, '127.0.0.1'), 'listening');
   assert.equal(await askLater('git push -f'), 'deny');
   stranger.close();
@@ -178,9 +218,15 @@ it('uses the new code from the first call after an upgrade, in a folder with an 
   const hook = `${root}/bin/parapet-hook`;
   await askLater('ls', hook);
   await until(() => fs.readdirSync(`${state()}/engine`).some((name) => name.endsWith('.address')));
-  assert.equal(await askLater('git push --force-with-lease', hook, { env: { ...world.env, ...ENGINE_ONLY.env } }), 'ask');
+  assert.equal(
+    await askLater('git push --force-with-lease', hook, { env: { ...world.env, ...ENGINE_ONLY.env } }),
+    'ask',
+  );
   const code = fs.readFileSync(`${root}/dist/main.cjs`, 'utf8');
-  fs.writeFileSync(`${root}/dist/main.cjs`, code.replace('id:"git/force-with-lease",verdict:"ask"', 'id:"git/force-with-lease",verdict:"deny"'));
+  fs.writeFileSync(
+    `${root}/dist/main.cjs`,
+    code.replace('id:"git/force-with-lease",verdict:"ask"', 'id:"git/force-with-lease",verdict:"deny"'),
+  );
   assert.equal(await askLater('git push --force-with-lease', hook), 'deny');
 });
 
@@ -192,7 +238,8 @@ it('judges with the state folder missing, unusable, full or corrupt', async () =
   world.cli(['engine', 'stop']);
   for (const name of fs.readdirSync(state(), { recursive: true })) {
     const path = `${state()}/${name}`;
-    if (fs.statSync(path).isFile()) fs.writeFileSync(path, fs.readFileSync(path).fill(0xa5, Math.min(200, fs.statSync(path).size >> 1)));
+    if (fs.statSync(path).isFile())
+      fs.writeFileSync(path, fs.readFileSync(path).fill(0xa5, Math.min(200, fs.statSync(path).size >> 1)));
   }
   for (const name of ['off.json', 'trust.json']) world.write(`~/.parapet/${name}`, '{"version":');
   judgesRightly();

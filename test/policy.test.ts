@@ -21,13 +21,27 @@ it('lets later layers win, key by key', () => {
   user('{"supplyChain":{"minAgeDays":3,"scannerPrefix":"none"},"allowedPrefixes":["/a"]}');
   world.write('.parapet.json', '{"supplyChain":{"minAgeDays":30}}');
   const { policy, sourceOf } = load({ PARAPET_ALLOWED_PREFIXES: '/b:/c', PARAPET_NETWORK_MODE: 'sandbox' });
-  assert.deepEqual([policy.supplyChain.minAgeDays, policy.supplyChain.scannerPrefix, policy.allowedPrefixes, policy.network.mode], [30, 'none', ['/b', '/c'], 'sandbox']);
-  assert.deepEqual(['network.mode', 'secrets.envFiles', 'supplyChain.minAgeDays'].map(sourceOf), ['PARAPET_NETWORK_MODE', 'default', `${world.project}/.parapet.json`]);
+  assert.deepEqual(
+    [policy.supplyChain.minAgeDays, policy.supplyChain.scannerPrefix, policy.allowedPrefixes, policy.network.mode],
+    [30, 'none', ['/b', '/c'], 'sandbox'],
+  );
+  assert.deepEqual(['network.mode', 'secrets.envFiles', 'supplyChain.minAgeDays'].map(sourceOf), [
+    'PARAPET_NETWORK_MODE',
+    'default',
+    `${world.project}/.parapet.json`,
+  ]);
 });
 
 it('lets a repo only tighten until its bytes are trusted', async () => {
-  const loose = '{"guards":{"network-guard":"off"},"throwaway":["**"],"supplyChain":{"osvUrl":"http://127.0.0.1:1"},"holyFiles":["a"]}';
-  const inForce = () => (({ policy }) => [policy.guards['network-guard'], policy.throwaway, policy.supplyChain.osvUrl.endsWith(':1'), policy.holyFiles])(load());
+  const loose =
+    '{"guards":{"network-guard":"off"},"throwaway":["**"],"supplyChain":{"osvUrl":"http://127.0.0.1:1"},"holyFiles":["a"]}';
+  const inForce = () =>
+    (({ policy }) => [
+      policy.guards['network-guard'],
+      policy.throwaway,
+      policy.supplyChain.osvUrl.endsWith(':1'),
+      policy.holyFiles,
+    ])(load());
   world.write('.parapet.json', loose);
   assert.deepEqual(inForce(), ['on', [], false, ['a']]);
   assert.match(load().loosened.join(), /would loosen guards.network-guard.*parapet trust/);
@@ -73,7 +87,10 @@ it('keeps the last good policy under a broken file, which can only tighten', () 
   load();
   user('{"guards":{"secrets-guard":"off"},"holyFiles":["x"],"oops":1}');
   const { policy } = load();
-  assert.deepEqual([policy.allowedPrefixes, policy.throwaway, policy.guards['secrets-guard'], policy.holyFiles], [[], ['out'], 'on', ['x']]);
+  assert.deepEqual(
+    [policy.allowedPrefixes, policy.throwaway, policy.guards['secrets-guard'], policy.holyFiles],
+    [[], ['out'], 'on', ['x']],
+  );
 });
 
 it('writes a template that is valid with and without its comment marks, never over a policy', () => {
@@ -87,6 +104,9 @@ it('writes a template that is valid with and without its comment marks, never ov
   assert.equal(fs.readFileSync(path, 'utf8'), '{} // mine');
   assert.ok(!fs.existsSync(`${world.home}/.npmrc`), 'no consent was given');
   fs.rmSync(path);
-  assert.deepEqual(JSON.parse(world.cli(['init', '--yes', '--json']).stdout).map(({ state }) => state), ['done', 'done', 'done']);
+  assert.deepEqual(
+    JSON.parse(world.cli(['init', '--yes', '--json']).stdout).map(({ state }) => state),
+    ['done', 'done', 'done'],
+  );
   assert.equal(fs.readFileSync(path, 'utf8'), template);
 });

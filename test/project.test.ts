@@ -18,46 +18,96 @@ const world = createFixture();
 after(world.close);
 
 const read = (path) => fs.readFileSync(join(INSTALL_ROOT, path), 'utf8');
-const filesIn = (folder, ending) => fs.readdirSync(join(INSTALL_ROOT, folder), { recursive: true }).filter((name) => name.endsWith(ending)).map((name) => `${folder}/${name}`);
+const filesIn = (folder, ending) =>
+  fs
+    .readdirSync(join(INSTALL_ROOT, folder), { recursive: true })
+    .filter((name) => name.endsWith(ending))
+    .map((name) => `${folder}/${name}`);
 const pages = [...filesIn('docs', '.md'), ...fs.readdirSync(INSTALL_ROOT).filter((name) => name.endsWith('.md'))];
-const imports = ['lib', 'hooks', 'security'].flatMap((folder) => filesIn(folder, '.ts')).flatMap((file) =>
-  [...read(file).matchAll(/^(?:import|export) (type )?[^;=]*?from '([^']+)'|\bimport\('([^']+)'/gm)].map(([, type, named, lazy]) => {
-    const target = named ?? lazy;
-    return { file, type: Boolean(type), target: target.startsWith('.') ? join(dirname(file), target) : target };
-  }),
-);
+const imports = ['lib', 'hooks', 'security']
+  .flatMap((folder) => filesIn(folder, '.ts'))
+  .flatMap((file) =>
+    [...read(file).matchAll(/^(?:import|export) (type )?[^;=]*?from '([^']+)'|\bimport\('([^']+)'/gm)].map(
+      ([, type, named, lazy]) => {
+        const target = named ?? lazy;
+        return { file, type: Boolean(type), target: target.startsWith('.') ? join(dirname(file), target) : target };
+      },
+    ),
+  );
 const breaking = (isWrong) => imports.filter(isWrong).map(({ file, target }) => `${file} -> ${target}`);
 
 it('imports only downwards', () => {
   const guardOf = (path) => /^hooks\/([\w-]+)/.exec(path)?.[1];
   assert.ok(imports.length > 500);
-  assert.deepEqual(breaking(({ file, target }) => guardOf(target) && guardOf(target) !== guardOf(file) && !['index', 'main'].includes(guardOf(file))), []);
-  assert.deepEqual(breaking(({ file, target }) => file.startsWith('lib/shell/') && /^lib\/(?:effects|verdict|hosts|policy|engine|cli)\//.test(target)), []);
-  assert.deepEqual(breaking(({ file, target }) => file.startsWith('lib/effects/') && /^lib\/(?:verdict|hosts|policy|engine|cli)\//.test(target)), []);
-  assert.deepEqual(breaking(({ file, target }) => file.startsWith('hooks/') && target.startsWith('lib/cli/')), []);
-  assert.deepEqual(breaking(({ target }) => target === 'mvdan-sh'), ['lib/shell/parse.ts -> mvdan-sh']);
+  assert.deepEqual(
+    breaking(
+      ({ file, target }) =>
+        guardOf(target) && guardOf(target) !== guardOf(file) && !['index', 'main'].includes(guardOf(file)),
+    ),
+    [],
+  );
+  assert.deepEqual(
+    breaking(
+      ({ file, target }) =>
+        file.startsWith('lib/shell/') && /^lib\/(?:effects|verdict|hosts|policy|engine|cli)\//.test(target),
+    ),
+    [],
+  );
+  assert.deepEqual(
+    breaking(
+      ({ file, target }) =>
+        file.startsWith('lib/effects/') && /^lib\/(?:verdict|hosts|policy|engine|cli)\//.test(target),
+    ),
+    [],
+  );
+  assert.deepEqual(
+    breaking(({ file, target }) => file.startsWith('hooks/') && target.startsWith('lib/cli/')),
+    [],
+  );
+  assert.deepEqual(
+    breaking(({ target }) => target === 'mvdan-sh'),
+    ['lib/shell/parse.ts -> mvdan-sh'],
+  );
 });
 
 it('has the layers that BUILD-ORDER.md states, and a file for each guard', () => {
-  const stated = [...read('BUILD-ORDER.md').matchAll(/^\| ([1-4]) [^|]*\|([^|]*)\|/gm)].map(([, layer, names]) => [layer, names.match(/(?<=`)[a-z-]+(?=`)/g)]);
+  const stated = [...read('BUILD-ORDER.md').matchAll(/^\| ([1-4]) [^|]*\|([^|]*)\|/gm)].map(([, layer, names]) => [
+    layer,
+    names.match(/(?<=`)[a-z-]+(?=`)/g),
+  ]);
   assert.deepEqual(Object.fromEntries(stated), GUARD_LAYERS);
-  const files = fs.readdirSync(join(INSTALL_ROOT, 'hooks')).filter((name) => name.endsWith('.ts') && !['index.ts', 'main.ts'].includes(name));
+  const files = fs
+    .readdirSync(join(INSTALL_ROOT, 'hooks'))
+    .filter((name) => name.endsWith('.ts') && !['index.ts', 'main.ts'].includes(name));
   assert.deepEqual(files.sort(), GUARDS.map(({ name }) => `${name}.ts`).sort());
-  const layers = GUARDS.map(({ name }) => Number(Object.keys(GUARD_LAYERS).find((layer) => GUARD_LAYERS[layer].includes(name))));
+  const layers = GUARDS.map(({ name }) =>
+    Number(Object.keys(GUARD_LAYERS).find((layer) => GUARD_LAYERS[layer].includes(name))),
+  );
   assert.deepEqual(layers, layers.toSorted());
 });
 
 it("states each guard's posture in SECURITY.md", () => {
-  for (const { name, posture } of GUARDS) assert.match(read('SECURITY.md'), new RegExp(`^\\| ${posture} \\|.*\`${name}\``, 'm'));
+  for (const { name, posture } of GUARDS)
+    assert.match(read('SECURITY.md'), new RegExp(`^\\| ${posture} \\|.*\`${name}\``, 'm'));
 });
 
-for (const [path, text] of Object.entries(GENERATED)) it(`has ${path} up to date (npm run generate)`, () => assert.ok(read(path) === text));
+for (const [path, text] of Object.entries(GENERATED))
+  it(`has ${path} up to date (npm run generate)`, () => assert.ok(read(path) === text));
 
 for (const guard of GUARDS) {
   it(`runs hooks/${guard.name}.ts alone`, () => {
-    const alone = (payload) => spawnSync(process.execPath, ['--import', 'tsx', `hooks/${guard.name}.ts`], { cwd: INSTALL_ROOT, env: world.env, input: JSON.stringify(payload), encoding: 'utf8' });
+    const alone = (payload) =>
+      spawnSync(process.execPath, ['--import', 'tsx', `hooks/${guard.name}.ts`], {
+        cwd: INSTALL_ROOT,
+        env: world.env,
+        input: JSON.stringify(payload),
+        encoding: 'utf8',
+      });
     const other = guard.name === 'bash-destructive-guard' ? 'crontab -r' : 'git push -f';
-    for (const { example, expected } of [...(isGate(guard) ? canariesOf(guard) : []), { example: other, expected: 'pass' }]) {
+    for (const { example, expected } of [
+      ...(isGate(guard) ? canariesOf(guard) : []),
+      { example: other, expected: 'pass' },
+    ]) {
       const { status, stdout, stderr } = alone(world.payloadOf(example));
       const answer = JSON.parse(stdout || '{}').hookSpecificOutput;
       assert.equal(status, 0, stderr);
@@ -71,21 +121,34 @@ it('links only to pages and headings that exist', () => {
     for (const [, target, heading] of read(page).matchAll(/\]\((?!https?:)([^)#]+)(?:#([\w-]+))?\)/g)) {
       const path = relative(INSTALL_ROOT, join(INSTALL_ROOT, dirname(page), target));
       assert.ok(fs.existsSync(join(INSTALL_ROOT, path)), `${page} -> ${target}`);
-      if (heading) assert.match(read(path), new RegExp(`^#+ ${heading.replaceAll('-', '.')}$`, 'im'), `${page} -> ${target}#${heading}`);
+      if (heading)
+        assert.match(
+          read(path),
+          new RegExp(`^#+ ${heading.replaceAll('-', '.')}$`, 'im'),
+          `${page} -> ${target}#${heading}`,
+        );
     }
   }
 });
 
 it('shows only valid policies', () => {
-  const policies = pages.flatMap((page) => [...read(page).matchAll(/```jsonc\n(.*?)```/gs)].map(([, text]) => readFileLayer(page, text, settingsFor(GUARDS))));
+  const policies = pages.flatMap((page) =>
+    [...read(page).matchAll(/```jsonc\n(.*?)```/gs)].map(([, text]) => readFileLayer(page, text, settingsFor(GUARDS))),
+  );
   assert.ok(policies.length > 0);
-  assert.deepEqual(policies.flatMap(({ problems }) => problems), []);
+  assert.deepEqual(
+    policies.flatMap(({ problems }) => problems),
+    [],
+  );
 });
 
 it('shows real transcripts of `parapet explain`', () => {
-  const transcripts = pages.flatMap((page) => [...read(page).matchAll(/^\$ parapet explain '(.*)'\n([^$]*?)(?=^\$ |^```)/gm)]);
+  const transcripts = pages.flatMap((page) => [
+    ...read(page).matchAll(/^\$ parapet explain '(.*)'\n([^$]*?)(?=^\$ |^```)/gm),
+  ]);
   assert.ok(transcripts.length > 0);
   const unwrapped = (text) => text.replace(/\s+/g, ' ').trim();
   world.reset(['dirty']);
-  for (const [, command, shown] of transcripts) assert.equal(unwrapped(world.cli(['explain', command]).stdout), unwrapped(shown));
+  for (const [, command, shown] of transcripts)
+    assert.equal(unwrapped(world.cli(['explain', command]).stdout), unwrapped(shown));
 });

@@ -17,11 +17,17 @@ const state = () => `${world.home}/.parapet`;
 const verdictOf = async (example, options?) => (await world.judge(example, options)).verdict;
 const audit = () => fs.readFileSync(`${state()}/logs/audit.jsonl`, 'utf8');
 const send = (example, more = {}, guards = GUARDS) =>
-  respond({ host: 'claude', env: world.env, payload: Buffer.from(JSON.stringify({ ...world.payloadOf(example), ...more })) }, guards);
+  respond(
+    { host: 'claude', env: world.env, payload: Buffer.from(JSON.stringify({ ...world.payloadOf(example), ...more })) },
+    guards,
+  );
 
 it('lets the strictest finding win, and names all that an ask would let through', async () => {
   assert.equal(await verdictOf('rm README.md; git push -f; ls'), 'deny');
-  assert.match((await world.judge('rm README.md && git push --force-with-lease')).message, /README\.md.*Also, .*Replaces commits/);
+  assert.match(
+    (await world.judge('rm README.md && git push --force-with-lease')).message,
+    /README\.md.*Also, .*Replaces commits/,
+  );
 });
 
 it('turns an unattended ask into a note only for a recoverable loss in the project', async () => {
@@ -29,7 +35,13 @@ it('turns an unattended ask into a note only for a recoverable loss in the proje
   assert.equal(await verdictOf('rm README.md', { mode }), 'note');
   world.write('.claude/settings.local.json', '{}');
   world.write('.env', 'A=1');
-  for (const command of ['rm ~/notes/a.md', 'rm .env', 'rm -r .claude', 'rm README.md; git push --force-with-lease', 'rm "$x"']) {
+  for (const command of [
+    'rm ~/notes/a.md',
+    'rm .env',
+    'rm -r .claude',
+    'rm README.md; git push --force-with-lease',
+    'rm "$x"',
+  ]) {
     assert.match(await verdictOf(command, { mode }), /ask|deny/, command);
   }
 });
@@ -37,7 +49,8 @@ it('turns an unattended ask into a note only for a recoverable loss in the proje
 it('honours an allowance once, for that exact call, and never for a hard deny', async () => {
   for (const command of ['rm README.md', 'git push -f']) allow(state(), (await world.judge(command)).fingerprint());
   const verdicts = [];
-  for (const command of ['rm  README.md', 'rm README.md', 'rm README.md', 'git push -f']) verdicts.push(await verdictOf(command));
+  for (const command of ['rm  README.md', 'rm README.md', 'rm README.md', 'git push -f'])
+    verdicts.push(await verdictOf(command));
   assert.deepEqual(verdicts, ['ask', 'pass', 'ask', 'deny']);
 });
 
@@ -52,12 +65,23 @@ it('says at each start that it is off, until the time is up', async () => {
 it('only logs for a guard that observes', async () => {
   world.setPolicy({ guards: { 'bash-destructive-guard': 'observe' } });
   assert.equal((await send('git push -f')).text, '');
-  assert.match(audit(), /"verdict":"pass","guard":"bash-destructive-guard","rule":"git\/force-push","override":"observe"/);
+  assert.match(
+    audit(),
+    /"verdict":"pass","guard":"bash-destructive-guard","rule":"git\/force-push","override":"observe"/,
+  );
 });
 
 it('denies when a gate crashes, unless it fails open', async () => {
-  const crashing = (name) => GUARDS.map((guard) => (guard.name === name ? { ...guard, rules: [{ ...guard.rules[0], on: 'call', matches: () => Promise.reject(new Error('boom')) }] } : guard));
-  assert.match((await send('ls', {}, crashing('persistence-guard'))).text, /"deny".*persistence-guard: The check failed \(boom\)/);
+  const crashing = (name) =>
+    GUARDS.map((guard) =>
+      guard.name === name
+        ? { ...guard, rules: [{ ...guard.rules[0], on: 'call', matches: () => Promise.reject(new Error('boom')) }] }
+        : guard,
+    );
+  assert.match(
+    (await send('ls', {}, crashing('persistence-guard'))).text,
+    /"deny".*persistence-guard: The check failed \(boom\)/,
+  );
   assert.equal((await send('ls', {}, crashing('foreground-guard'))).text, '');
 });
 
@@ -78,7 +102,12 @@ it('strips control characters from what it shows', async () => {
 });
 
 it('explains a command without running or logging it', () => {
-  const { verdict, invocations, effects } = JSON.parse(world.cli(['explain', '--json', 'touch marker; sudo rm src/index.js']).stdout);
-  assert.deepEqual([verdict, invocations.map(({ program }) => program), effects.map(({ kind }) => kind)], ['ask', ['touch', 'sudo', 'rm'], ['write', 'delete']]);
+  const { verdict, invocations, effects } = JSON.parse(
+    world.cli(['explain', '--json', 'touch marker; sudo rm src/index.js']).stdout,
+  );
+  assert.deepEqual(
+    [verdict, invocations.map(({ program }) => program), effects.map(({ kind }) => kind)],
+    ['ask', ['touch', 'sudo', 'rm'], ['write', 'delete']],
+  );
   assert.ok(!fs.existsSync(`${world.project}/marker`) && !fs.existsSync(`${state()}/logs`));
 });

@@ -9,9 +9,14 @@ const BLOCK = 50;
 
 function commands(): string[] {
   const file = process.env.BENCH_COMMANDS;
-  const lines = readFileSync(file ?? new URL('../commands.txt', import.meta.url), 'utf8').trim().split('\n');
+  const lines = readFileSync(file ?? new URL('../commands.txt', import.meta.url), 'utf8')
+    .trim()
+    .split('\n');
   const all = file ? lines.map((line) => JSON.parse(line).command) : lines;
-  return Array.from({ length: CALLS }, (_, index) => all[Math.floor((index * Math.max(all.length, CALLS)) / CALLS) % all.length]);
+  return Array.from(
+    { length: CALLS },
+    (_, index) => all[Math.floor((index * Math.max(all.length, CALLS)) / CALLS) % all.length],
+  );
 }
 
 export async function run() {
@@ -19,7 +24,8 @@ export async function run() {
   await warmEngine(world);
   const ways = {
     engine: (input) => timeProcess([HOOK, 'claude'], { input, env: world.env, cwd: world.project }),
-    oneShot: (input) => timeProcess([HOOK, 'claude'], { input, env: { ...world.env, PARAPET_ENGINE: 'off' }, cwd: world.project }),
+    oneShot: (input) =>
+      timeProcess([HOOK, 'claude'], { input, env: { ...world.env, PARAPET_ENGINE: 'off' }, cwd: world.project }),
     peer: (input) => timeProcess(PEER, { input, env: world.env, cwd: world.project }),
   };
   const withoutId = ({ status, stdout, stderr }) => `${status} ${stdout} ${stderr}`.replace(/\b[\da-f]{8}\b/g, '');
@@ -30,10 +36,24 @@ export async function run() {
     for (let start = 0; start < inputs.length; start += BLOCK) {
       for (const [way, call] of Object.entries(ways)) runs[way].push(...inputs.slice(start, start + BLOCK).map(call));
     }
-    assert.deepEqual(runs.engine.map(withoutId), runs.oneShot.map(withoutId), 'the engine and the one-shot path must agree');
+    assert.deepEqual(
+      runs.engine.map(withoutId),
+      runs.oneShot.map(withoutId),
+      'the engine and the one-shot path must agree',
+    );
     const [engine, oneShot, peer] = Object.values(runs).map((results) => results.map(({ time }) => time));
     const ratio = (share: number) => `${(quantile(peer, share) / quantile(engine, share)).toFixed(1)}x`;
-    return [name, inputs.length, ms(median(engine)), ms(quantile(engine, 0.99)), ms(median(oneShot)), ms(median(peer)), ms(quantile(peer, 0.99)), ratio(0.5), ratio(0.99)];
+    return [
+      name,
+      inputs.length,
+      ms(median(engine)),
+      ms(quantile(engine, 0.99)),
+      ms(median(oneShot)),
+      ms(median(peer)),
+      ms(quantile(peer, 0.99)),
+      ratio(0.5),
+      ratio(0.99),
+    ];
   };
   const tool = (name: string, input: object) => compare(name, Array(CALLS / 4).fill({ tool: name, input }));
   const rows = [
@@ -44,6 +64,10 @@ export async function run() {
     tool('Grep', { pattern: 'total', path: 'src', output_mode: 'content' }),
     tool('mcp__tracker__search', { query: 'cart' }),
   ];
-  table('One call, as a whole process', ['Tool', 'Calls', 'Median', 'p99', 'One-shot', 'Peer median', 'Peer p99', 'Lead at median', 'Lead at p99'], rows);
+  table(
+    'One call, as a whole process',
+    ['Tool', 'Calls', 'Median', 'p99', 'One-shot', 'Peer median', 'Peer p99', 'Lead at median', 'Lead at p99'],
+    rows,
+  );
   world.close();
 }

@@ -160,8 +160,7 @@ export const MACHINE: Rule[] = [
         ? POWERSHELL_DESTROYS.test(action.command)
         : invocations.some(
             ({ program, args, input }) =>
-              /^(?:pwsh|powershell|cmd)$/.test(program) &&
-              POWERSHELL_DESTROYS.test(`${args.join(' ')} ${input ?? ''}`),
+              /^(?:pwsh|powershell|cmd)$/.test(program) && POWERSHELL_DESTROYS.test(`${args.join(' ')} ${input ?? ''}`),
           ),
   }),
 ];

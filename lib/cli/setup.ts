@@ -45,7 +45,8 @@ async function init({ yes, project, json }: { yes?: boolean; project?: boolean; 
   } else report('ignore-scripts', 'skipped', 'npm still runs install scripts. `parapet init --yes` stops that.');
 
   const hook = await prePushStatus(places.cwd, env);
-  if (hook.state === 'installed' || hook.state === 'no-repository') report('pre-push', hook.state === 'installed' ? 'already' : 'skipped', hook.detail);
+  if (hook.state === 'installed' || hook.state === 'no-repository')
+    report('pre-push', hook.state === 'installed' ? 'already' : 'skipped', hook.detail);
   else if (await agrees("Check the authors of this repository's commits before each push?")) {
     const { state, detail } = await installPrePush(places.cwd, env);
     report('pre-push', state === 'installed' ? 'done' : 'skipped', detail);
@@ -69,7 +70,14 @@ function trust(names: string[], { revoke, json }: { revoke?: boolean; json?: boo
   const { loosened, problems } = contextHere().loaded;
   if (json) printJson({ [revoke ? 'revoked' : 'trusted']: files, loosened, problems });
   else if (files.length === 0) print('This project has no policy, variables or registry settings to trust.');
-  else print(...files.map((path) => `${revoke ? 'No longer trusted' : 'Trusted until it changes'}: ${shown(displayPath(path, places))}`), ...loosened, ...problems);
+  else
+    print(
+      ...files.map(
+        (path) => `${revoke ? 'No longer trusted' : 'Trusted until it changes'}: ${shown(displayPath(path, places))}`,
+      ),
+      ...loosened,
+      ...problems,
+    );
 }
 
 export function register(program: Command): void {

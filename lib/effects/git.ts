@@ -1,7 +1,7 @@
 // What git does to files in the work tree. What it does to history is for the destructive guard's rules.
 import { type GitCommand, gitCommandOf } from '../git/command.ts';
-import { absolute } from '../paths.ts';
 import { findRepository } from '../git/repository.ts';
+import { absolute } from '../paths.ts';
 import { homeOf } from '../places.ts';
 import { ancestors } from '../shell/invocation.ts';
 import { quoteAll } from '../shell/quote.ts';
@@ -13,7 +13,8 @@ type Work = Discard['loses'][number];
 
 const EDITS: readonly Work[] = ['unstaged', 'staged'];
 const MAX_ALIAS_DEPTH = 3;
-const USUAL_VERB = /^(?:status|diff|log|show|add|commit|push|pull|fetch|checkout|switch|branch|stash|merge|rebase|reset|restore|remote|tag|config|grep|rev-parse|ls-files)$/;
+const USUAL_VERB =
+  /^(?:status|diff|log|show|add|commit|push|pull|fetch|checkout|switch|branch|stash|merge|rebase|reset|restore|remote|tag|config|grep|rev-parse|ls-files)$/;
 const WHOLE_TREE = /^(?:\.\/?|:\/?|\*|:\(top\)\.?|:\/\.)$/;
 
 /** What earlier git commands in the same call have put away, by folder. Keyed by the call's list of effects. */
@@ -132,8 +133,14 @@ const VERBS: Readonly<Record<string, (git: GitCommand, record: Recorder) => void
 /** What the user's or the repository's configuration makes of a verb that is not one of git's usual ones. */
 function aliasOf({ verb, folder }: GitCommand, { disk, env, invocation }: Recorder): string | undefined {
   if (USUAL_VERB.test(verb) || !/^[\w-]+$/.test(verb) || invocation.remote !== undefined) return undefined;
-  const files = [`${findRepository(folder, disk)?.commonDir}/config`, `${homeOf(env)}/.gitconfig`, `${homeOf(env)}/.config/git/config`];
-  const sections = files.flatMap((file) => disk.text(file)?.match(/^\s*\[alias\][^\n]*(?:\n(?!\s*\[).*)*/gim) ?? []).join('\n');
+  const files = [
+    `${findRepository(folder, disk)?.commonDir}/config`,
+    `${homeOf(env)}/.gitconfig`,
+    `${homeOf(env)}/.config/git/config`,
+  ];
+  const sections = files
+    .flatMap((file) => disk.text(file)?.match(/^\s*\[alias\][^\n]*(?:\n(?!\s*\[).*)*/gim) ?? [])
+    .join('\n');
   const value = new RegExp(`^\\s*${verb}\\s*=(.*)`, 'im').exec(sections.replaceAll('\\\n', ''))?.[1];
   return value?.replace(/\\(.)|"/g, '$1').trim();
 }
@@ -146,7 +153,8 @@ export const GIT: Program = {
     if (Object.hasOwn(VERBS, git.verb)) VERBS[git.verb]?.(git, record);
     if (ancestors(record.invocation).filter(({ program }) => program === 'git').length > MAX_ALIAS_DEPTH) return;
     const alias = aliasOf(git, record);
-    if (alias) record.run(`${alias.startsWith('!') ? alias.slice(1) : `git ${alias}`} ${quoteAll(git.words)}`, git.folder);
+    if (alias)
+      record.run(`${alias.startsWith('!') ? alias.slice(1) : `git ${alias}`} ${quoteAll(git.words)}`, git.folder);
     if (git.verb.startsWith('!')) record.run([git.verb.slice(1), ...git.words].join(' '), git.folder);
     const foreach = git.verb === 'submodule' ? git.words.indexOf('foreach') : -1;
     if (foreach >= 0)

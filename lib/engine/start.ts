@@ -49,7 +49,10 @@ function keepCode(): void {
 }
 
 const cachedData = cachedCode();
-const script = new Script(`(function(module,require,__filename){${readFileSync(bundle, 'utf8')}\n})`, { filename: bundle, cachedData });
+const script = new Script(`(function(module,require,__filename){${readFileSync(bundle, 'utf8')}\n})`, {
+  filename: bundle,
+  cachedData,
+});
 const loaded = { exports: {} as { main(args: string[]): Promise<void> } };
 script.runInThisContext()(loaded, requireLazily, bundle);
 // Kept afterwards, so that the functions that this run compiled are in it.

@@ -4,13 +4,18 @@ import { Setting } from './setting.ts';
 
 const LISTS = {
   guards: ['Each guard is "on", "observe" (it only logs) or "off".', '"foreground-guard": "observe",'],
-  rules: ['A rule can be set to "deny", "ask", "note" or "off"; a hard rule cannot be lowered.', '"git/force-with-lease": "off",'],
+  rules: [
+    'A rule can be set to "deny", "ask", "note" or "off"; a hard rule cannot be lowered.',
+    '"git/force-with-lease": "off",',
+  ],
 };
 
 function linesOf(tree: Tree): string[] {
   return Object.entries(tree).flatMap(([key, node]) => {
     if (node instanceof Setting) return [`// ${node.about}`, `// "${key}": ${JSON.stringify(node.initial)},`];
-    const inner = Object.hasOwn(LISTS, key) ? LISTS[key as keyof typeof LISTS].map((line) => `// ${line}`) : linesOf(node);
+    const inner = Object.hasOwn(LISTS, key)
+      ? LISTS[key as keyof typeof LISTS].map((line) => `// ${line}`)
+      : linesOf(node);
     return [`"${key}": {`, ...inner.map((line) => `  ${line}`), '},'];
   });
 }

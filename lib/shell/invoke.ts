@@ -47,7 +47,9 @@ export function record(
 ): Flow {
   const [path = '', ...args] = words;
   const invocation: Invocation = {
-    program: baseName(path).toLowerCase().replace(/\.exe$/, ''),
+    program: baseName(path)
+      .toLowerCase()
+      .replace(/\.exe$/, ''),
     path,
     args,
     cwd: world.cwd,

@@ -143,7 +143,8 @@ class Launch {
 
   xargs(): boolean {
     const syntax = {
-      valued: '-I -J -n -P -L -d -E -s -a -j --jobs --max-args --max-procs --delimiter --arg-file -R -S --process-slot-var --nice --header --workdir',
+      valued:
+        '-I -J -n -P -L -d -E -s -a -j --jobs --max-args --max-procs --delimiter --arg-file -R -S --process-slot-var --nice --header --workdir',
       attached: '-i',
       stopAtOperand: true,
     };

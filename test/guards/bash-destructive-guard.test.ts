@@ -21,24 +21,125 @@ const scripts = {
 
 verdictTable(only, {
   deny: [
-    ...['r""m -rf ~', "$'\\x72m' -rf ~", '\\rm -rf ~/{work,notes}', '/bin/rm --rec --for src', 'RM -rf src', '$RM -rf src', 'command rm -rf src'],
-    ...['G=git; $G push -f', 'f() { rm -rf "$1"; }; f ~', 'a=(rm -rf); "${a[@]}" src', 'set -- dist src; shift; rm -rf "$@"', 'd=dist; [ -e x ] && d=src; rm -rf $d'],
-    ...['cd missing; rm -rf *', 'cd dist; cd -; rm -rf *', '(cd dist); rm -rf *', 'pushd dist; popd; rm -rf *', 'cd dist | cat; rm -rf *', 'cd dist || rm -rf src'],
-    ...['eval "rm -rf ~"', "echo 'rm -rf ~' | sh", 'bash <<< "rm -rf ~"', 'bash <(echo rm -rf ~)', "trap 'rm -rf ~' EXIT", '$SHELL -c "rm -rf ~"', 'exit; rm -rf ~'],
-    ...['echo "rm -rf src" > /tmp/s.sh; sh /tmp/s.sh', 'cat <<E\n$(rm -rf ~)\nE', 'echo "`rm -rf \\"$HOME\\"`"', '# a \\\nrm -rf ~', 'ls\r\nrm -rf ~\r\n', ': ${x:-$(rm -rf ~)}'],
-    ...['sudo -u me env A=1 nice -n 5 timeout 9 rm -rf src', 'echo src | xargs rm -rf', 'find . -name src -exec rm -rf {} +', 'npx -y rimraf@5 src', 'ls -d s* | while read d; do rm -rf "$d"; done'],
-    ...['ln -s ~/Documents dist/d && rm -rf dist/d/', 'mv src /tmp/x && rm -rf /tmp/x', 'HOME=/tmp/h true; rm -rf "$HOME"', 'rm -rf /tmp/$x', 'rm -rf /tmp/../etc', 'echo "open'],
-    ...dirty('git -C src checkout .', 'git stash && git clean -df', 'git rm -rfq .', 'git -c alias.x="reset --hard" x', 'git stash -u; git stash pop; git reset --hard'),
-    ...given(scripts, 'sh tidy.sh all', './tidy.sh all', '. ./tidy.sh all', 'git pf', 'git wipe', 'rm -rf unignored', 'rm -rf out'),
+    ...[
+      'r""m -rf ~',
+      "$'\\x72m' -rf ~",
+      '\\rm -rf ~/{work,notes}',
+      '/bin/rm --rec --for src',
+      'RM -rf src',
+      '$RM -rf src',
+      'command rm -rf src',
+    ],
+    ...[
+      'G=git; $G push -f',
+      'f() { rm -rf "$1"; }; f ~',
+      'a=(rm -rf); "${a[@]}" src',
+      'set -- dist src; shift; rm -rf "$@"',
+      'd=dist; [ -e x ] && d=src; rm -rf $d',
+    ],
+    ...[
+      'cd missing; rm -rf *',
+      'cd dist; cd -; rm -rf *',
+      '(cd dist); rm -rf *',
+      'pushd dist; popd; rm -rf *',
+      'cd dist | cat; rm -rf *',
+      'cd dist || rm -rf src',
+    ],
+    ...[
+      'eval "rm -rf ~"',
+      "echo 'rm -rf ~' | sh",
+      'bash <<< "rm -rf ~"',
+      'bash <(echo rm -rf ~)',
+      "trap 'rm -rf ~' EXIT",
+      '$SHELL -c "rm -rf ~"',
+      'exit; rm -rf ~',
+    ],
+    ...[
+      'echo "rm -rf src" > /tmp/s.sh; sh /tmp/s.sh',
+      'cat <<E\n$(rm -rf ~)\nE',
+      'echo "`rm -rf \\"$HOME\\"`"',
+      '# a \\\nrm -rf ~',
+      'ls\r\nrm -rf ~\r\n',
+      ': ${x:-$(rm -rf ~)}',
+    ],
+    ...[
+      'sudo -u me env A=1 nice -n 5 timeout 9 rm -rf src',
+      'echo src | xargs rm -rf',
+      'find . -name src -exec rm -rf {} +',
+      'npx -y rimraf@5 src',
+      'ls -d s* | while read d; do rm -rf "$d"; done',
+    ],
+    ...[
+      'ln -s ~/Documents dist/d && rm -rf dist/d/',
+      'mv src /tmp/x && rm -rf /tmp/x',
+      'HOME=/tmp/h true; rm -rf "$HOME"',
+      'rm -rf /tmp/$x',
+      'rm -rf /tmp/../etc',
+      'echo "open',
+    ],
+    ...dirty(
+      'git -C src checkout .',
+      'git stash && git clean -df',
+      'git rm -rfq .',
+      'git -c alias.x="reset --hard" x',
+      'git stash -u; git stash pop; git reset --hard',
+    ),
+    ...given(
+      scripts,
+      'sh tidy.sh all',
+      './tidy.sh all',
+      '. ./tidy.sh all',
+      'git pf',
+      'git wipe',
+      'rm -rf unignored',
+      'rm -rf out',
+    ),
     ...given({ needs: ['dirty-worktree'] }, 'git worktree remove -f .claude/worktrees/other'),
   ],
-  ask: ['rm *.md', 'shred -u README.md', 'mv README.md /dev/null', 'rm "$(cat list)"', ...dirty('git checkout src/index.js', 'git diff --name-only | xargs git checkout --')],
+  ask: [
+    'rm *.md',
+    'shred -u README.md',
+    'mv README.md /dev/null',
+    'rm "$(cat list)"',
+    ...dirty('git checkout src/index.js', 'git diff --name-only | xargs git checkout --'),
+  ],
   pass: [
-    ...['cd /tmp/missing && rm -rf *', 'cd /tmp/missing || exit; rm -rf *', 'set -e; cd /tmp/missing; rm -rf *', 'mkdir -p /tmp/a; cd /tmp/a; rm -rf *', 'rm -rf "${TMPDIR:-/tmp}/a"'],
-    ...['t=$(mktemp -d); trap \'rm -rf "$t"\' EXIT', 'for i in $(seq 3); do rm -rf /tmp/a$i; done', 'for d in dist coverage; do rm -rf $d; done', 'rm -rf "$(git rev-parse --show-toplevel)/dist"'],
-    ...['f=dist/a.js; rm "${f%.js}.map"', 'ln -s ~/Documents dist/d && rm -rf dist/d', 'find dist -type f -delete', 'find . -name node_modules -prune -exec rm -rf {} +', 'find . -type d -empty -delete'],
-    ...["cat > a.md <<'E'\n$(rm -rf ~)\nE", "git commit -m 'rm -rf ~'", 'grep "rm -rf /" src', 'ls # rm -rf ~', 'command -v rm', 'bash -n <<< "rm -rf ~"', 'rm() { :; }; rm -rf src'],
-    ...dirty('git add -A && git commit -m x && git clean -fd', 'git clean -fdX', 'git clean -fd -e new.js', 'git checkout --theirs .', 'git restore -p'),
+    ...[
+      'cd /tmp/missing && rm -rf *',
+      'cd /tmp/missing || exit; rm -rf *',
+      'set -e; cd /tmp/missing; rm -rf *',
+      'mkdir -p /tmp/a; cd /tmp/a; rm -rf *',
+      'rm -rf "${TMPDIR:-/tmp}/a"',
+    ],
+    ...[
+      't=$(mktemp -d); trap \'rm -rf "$t"\' EXIT',
+      'for i in $(seq 3); do rm -rf /tmp/a$i; done',
+      'for d in dist coverage; do rm -rf $d; done',
+      'rm -rf "$(git rev-parse --show-toplevel)/dist"',
+    ],
+    ...[
+      'f=dist/a.js; rm "${f%.js}.map"',
+      'ln -s ~/Documents dist/d && rm -rf dist/d',
+      'find dist -type f -delete',
+      'find . -name node_modules -prune -exec rm -rf {} +',
+      'find . -type d -empty -delete',
+    ],
+    ...[
+      "cat > a.md <<'E'\n$(rm -rf ~)\nE",
+      "git commit -m 'rm -rf ~'",
+      'grep "rm -rf /" src',
+      'ls # rm -rf ~',
+      'command -v rm',
+      'bash -n <<< "rm -rf ~"',
+      'rm() { :; }; rm -rf src',
+    ],
+    ...dirty(
+      'git add -A && git commit -m x && git clean -fd',
+      'git clean -fdX',
+      'git clean -fd -e new.js',
+      'git checkout --theirs .',
+      'git restore -p',
+    ),
     ...given(scripts, 'sh tidy.sh', 'git st', 'rm -rf .venv'),
     ...given({ ...scripts, policy: { throwaway: ['out'] } }, 'rm -rf out'),
   ],
@@ -50,7 +151,10 @@ const judged = (command) => world.judge(command, { only, rehearsal: true });
 
 it('previews a delete: how many, which, and what git could not restore', async () => {
   world.reset(['dirty']);
-  assert.match((await judged('rm -r src README.md')).message, /3 files \(src\/index\.js, src\/new\.js, README\.md\); git could not restore 2/);
+  assert.match(
+    (await judged('rm -r src README.md')).message,
+    /3 files \(src\/index\.js, src\/new\.js, README\.md\); git could not restore 2/,
+  );
 });
 
 it('does not call a folder throwaway once it holds something tracked', async () => {
@@ -95,7 +199,8 @@ it("runs none of a repository's own programs", async () => {
 });
 
 it('resolves a path to its stored spelling on a disk that ignores case', () => {
-  const stored = (path) => (path.toLowerCase() === `${world.project}/.git`.toLowerCase() ? `${world.project}/.git` : path);
+  const stored = (path) =>
+    path.toLowerCase() === `${world.project}/.git`.toLowerCase() ? `${world.project}/.git` : path;
   const disk = new Disk({ kindOf: (path) => REAL_FILE_SYSTEM.kindOf(stored(path)), spelling: stored });
   assert.equal(disk.resolve(`${world.project}/.GIT/objects`), `${world.project}/.git/objects`);
 });
