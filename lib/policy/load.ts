@@ -144,7 +144,7 @@ function attempt<Value>(act: () => Value): Value | undefined {
 const trees = new WeakMap<readonly Guard[], { settings: Tree; stacks: Map<string, Stack> }>();
 
 function cacheFor(guards: readonly Guard[]): { settings: Tree; stacks: Map<string, Stack> } {
-  const cache = trees.get(guards) ?? { settings: settingsFor(guards) as unknown as Tree, stacks: new Map() };
+  const cache = trees.get(guards) ?? { settings: settingsFor(guards), stacks: new Map() };
   trees.set(guards, cache);
   return cache;
 }

@@ -1,6 +1,7 @@
 // Every key of the policy.
 import { type Guard, isGate } from '../guard.ts';
 import { GUARD_NAMES, type GuardName } from './guard-names.ts';
+import type { Tree } from './layer.ts';
 import { confinement } from './sections/confinement.ts';
 import { customRules } from './sections/custom-rules.ts';
 import { foreground } from './sections/foreground.ts';
@@ -27,19 +28,19 @@ const FIXED = {
   ...undo,
 };
 
-export type Settings = typeof FIXED & {
+type Settings = typeof FIXED & {
   guards: Record<GuardName, Setting<GuardMode>>;
   rules: Record<string, Setting<RuleVerdict>>;
 };
 
 export type Policy = ValuesOf<Settings>;
 
-export function settingsFor(guards: readonly Guard[]): Settings {
+export function settingsFor(guards: readonly Guard[]): Tree {
   const summaryOf = (name: GuardName): string => guards.find((guard) => guard.name === name)?.summary ?? name;
   const modes = GUARD_NAMES.map((name) => [name, choice(summaryOf(name), ['off', 'observe', 'on'], 'on')]);
   const verdicts = guards
     .filter(isGate)
     .flatMap((gate) => gate.rules)
     .map(({ id, why, hard, verdict }) => [id, choice(why, hard ? ['deny'] : ['off', 'note', 'ask', 'deny'], verdict)]);
-  return { guards: Object.fromEntries(modes), rules: Object.fromEntries(verdicts), ...FIXED };
+  return { guards: Object.fromEntries(modes), rules: Object.fromEntries(verdicts), ...FIXED } as unknown as Tree;
 }
