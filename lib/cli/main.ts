@@ -9,6 +9,7 @@ import { register as explain } from './explain.ts';
 import { register as integrity } from './integrity.ts';
 import { CommandError, EXIT, examples } from './output.ts';
 import { register as prePush } from './pre-push.ts';
+import { register as run } from './run.ts';
 import { register as setup } from './setup.ts';
 import { register as undo } from './undo.ts';
 import { register as wiring } from './wiring.ts';
@@ -23,6 +24,7 @@ const AREAS: readonly ((program: Command) => void)[] = [
   // Acting
   undo,
   integrity,
+  run,
   // Machinery
   prePush,
   engine,

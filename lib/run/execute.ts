@@ -18,8 +18,8 @@ export interface Ending {
 
 type Slot = 'inherit' | 'ignore' | 'pipe';
 
-const PASSED_ON = ['SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGHUP', 'SIGUSR1', 'SIGUSR2', 'SIGALRM'] as const;
-const FROM_THE_KEYBOARD: readonly string[] = ['SIGINT', 'SIGQUIT'];
+const PASSED_ON = ['SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGHUP', 'SIGUSR1', 'SIGUSR2', 'SIGALRM', 'SIGWINCH'] as const;
+const FROM_THE_TERMINAL: readonly string[] = ['SIGINT', 'SIGQUIT', 'SIGWINCH'];
 const NAMES_A_DESCRIPTOR = /(?:^|=)(\/(?:dev|proc\/self)\/fd\/(\d{1,3}))$/;
 
 /** The standard streams, and the descriptors that arguments name, as in `diff <(a) <(b)`. */
@@ -34,15 +34,18 @@ function streamsFor(words: readonly string[]): Slot[] {
 
 interface Started {
   child: ReturnType<typeof spawn>;
-  signals: readonly NodeJS.Signals[];
   pass(signal: NodeJS.Signals): void;
 }
 
+/** The launcher sets aside the variables that would load code into Parapet's own Node. */
+const callersOwn = (env: Environment): Environment =>
+  Object.fromEntries(Object.entries(env).map(([name, value]) => [name.replace(/^PARAPET_CALLER_/, ''), value]));
+
 function startBeside([program = '', ...args]: readonly string[], env: Environment): Started {
   // The terminal signals the program itself, and a second interrupt makes many programs skip their clean-up.
-  const delivered = hasTerminal() ? FROM_THE_KEYBOARD : [];
+  const delivered = hasTerminal() ? FROM_THE_TERMINAL : [];
   const child = spawn(program, args, { env, stdio: streamsFor(args) });
-  return { child, signals: PASSED_ON, pass: (signal) => delivered.includes(signal) || child.kill(signal) };
+  return { child, pass: (signal) => delivered.includes(signal) || child.kill(signal) };
 }
 
 /** A signal would kill bubblewrap, and the program with it. So it is kept out of reach, and the program is signalled. */
@@ -64,17 +67,20 @@ function startInBubblewrap(
     const leader = Number(/"child-pid": *(\d+)/.exec(info)?.[1]);
     if (!(leader > 1 && signalGroup(leader, signal)) && signal !== 'SIGWINCH') child.kill(signal);
   };
-  return { child, signals: [...PASSED_ON, 'SIGWINCH'], pass };
+  return { child, pass };
 }
 
 export async function execute(words: readonly string[], env: Environment, sandbox?: Launcher): Promise<Ending> {
-  const { child, signals, pass } =
-    sandbox?.kind === 'bwrap'
-      ? startInBubblewrap(sandbox.words, words, env)
-      : startBeside([...(sandbox?.words ?? []), ...words], env);
-  for (const signal of signals) process.on(signal, pass);
+  let started: Started | undefined;
+  // Listening comes first: a signal in between would end Parapet and leave the program running.
+  const pass = (signal: NodeJS.Signals): void => started?.pass(signal);
+  for (const signal of PASSED_ON) process.on(signal, pass);
   try {
-    const [code, signal] = (await once(child, 'exit')) as [number, NodeJS.Signals | null];
+    started =
+      sandbox?.kind === 'bwrap'
+        ? startInBubblewrap(sandbox.words, words, callersOwn(env))
+        : startBeside([...(sandbox?.words ?? []), ...words], callersOwn(env));
+    const [code, signal] = (await once(started.child, 'exit')) as [number, NodeJS.Signals | null];
     return signal ? { exitCode: 128 + constants.signals[signal], signal } : { exitCode: code };
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
@@ -82,8 +88,8 @@ export async function execute(words: readonly string[], env: Environment, sandbo
       ? { exitCode: 127, failure: 'command not found' }
       : { exitCode: 126, failure: `cannot be started (${code})` };
   } finally {
-    for (const signal of signals) process.off(signal, pass);
-    child.stdio.at(-1)?.destroy();
+    for (const signal of PASSED_ON) process.off(signal, pass);
+    started?.child.stdio.at(-1)?.destroy();
   }
 }
 

@@ -4,6 +4,9 @@ import type { Maybe } from '../guard.ts';
 import { RUN_HOST } from '../hosts/run.ts';
 import type { Policy } from '../policy/settings.ts';
 import { messageOf, shown } from '../text.ts';
+import { hostRuleFor } from './host-rules.ts';
+import { launcherFor } from './launcher.ts';
+import { wrap } from './wrap.ts';
 
 export type Confinement = { rewrite: string } | { verdict: 'deny' | 'ask'; reason: string; rewrite?: string };
 
@@ -14,11 +17,6 @@ export const noSandbox = (error: unknown): string =>
   `The policy asks for a sandbox, and nothing runs without it: ${messageOf(error)}.`;
 
 async function confineCommand(command: string, call: Call): Promise<Confinement> {
-  const [{ hostRuleFor }, { launcherFor }, { wrap }] = await Promise.all([
-    import('./host-rules.ts'),
-    import('./launcher.ts'),
-    import('./wrap.ts'),
-  ]);
   // The host will hold its own rules only against the rewritten command.
   const held = hostRuleFor(command, call);
   const rule = held && `Your rule ${shown(held.text)} in ${shown(held.file)}`;

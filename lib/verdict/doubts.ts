@@ -23,7 +23,7 @@ const effectCounts = perCall(({ effects }) => {
 
 function isUnderstood(invocation: Invocation, call: Call): boolean {
   const { program, path, redirections } = invocation;
-  if (isReadOnly(invocation, call) || SHELL_STATE.has(path)) return true;
+  if (isReadOnly({ ...invocation, env: {} }, call) || SHELL_STATE.has(path)) return true;
   if (INTERPRETER.test(program)) return false;
   if (path === 'git' || startsAnother(invocation, call)) return true;
   return (effectCounts(call).get(invocation) ?? 0) > redirections.length;

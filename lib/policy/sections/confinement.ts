@@ -1,15 +1,14 @@
 import * as v from 'valibot';
 import { amount, choice, exemptions, nonEmptyText, protections, Setting } from '../setting.ts';
 
+const folder = v.pipe(nonEmptyText, v.regex(/^[^*?]*$/, 'The sandbox takes folders, not patterns'));
+
 export const confinement = {
   network: {
     mode: choice('How network use is bounded.', ['off', 'pattern', 'sandbox'], 'pattern'),
   },
   sandbox: {
-    denyWrite: protections(
-      'Folders that shell commands cannot write to. Naming any turns the sandbox on.',
-      nonEmptyText,
-    ),
+    denyWrite: protections('Folders that shell commands cannot write to. Naming any turns the sandbox on.', folder),
     allowWrite: exemptions('Exceptions inside those folders.'),
   },
   run: {
