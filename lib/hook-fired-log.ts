@@ -25,7 +25,7 @@ const ROTATION = { maxBytes: 16 * 1024 * 1024, keep: 15 };
 const RESTATE_GUARDS_MS = 60_000;
 const MAX_REMEMBERED = 1000;
 // Leans on the order in which `recordFired` writes the fields: parsing a million lines takes several times as long.
-const CALL_LINE = /^\{"version":1,"time":(\d+),"event":"before-tool","project":("(?:[^"\\\n]|\\.)*")/gm;
+const CALL_LINE = /\{"version":1,"time":(\d+),"event":"before-tool","project":("[^"\\\n]*(?:\\.[^"\\\n]*)*")/g;
 
 export const firedLogPath = (state: string): string => `${state}/logs/hook-fired.jsonl`;
 
@@ -85,8 +85,8 @@ export function forEachCall(state: string, since: number, visit: (time: number, 
   let quoted = '""';
   let project = '';
   for (const block of blocksSince(state, since)) {
-    for (const { 1: time, 2: spelt = '""' } of block.toString().matchAll(CALL_LINE)) {
-      if (spelt !== quoted) [quoted, project] = [spelt, JSON.parse(spelt)];
+    for (const { 1: time, 2: spelt = '""' } of block.toString('latin1').matchAll(CALL_LINE)) {
+      if (spelt !== quoted) [quoted, project] = [spelt, JSON.parse(Buffer.from(spelt, 'latin1').toString())];
       if (Number(time) >= since) visit(Number(time), project);
     }
   }

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
 import { accept, inspect } from '../lib/integrity/inspect.ts';
 import { integrityReport } from '../lib/integrity/report.ts';
 import { watchedWorld } from './support/watched.ts';
@@ -202,4 +203,19 @@ test('the policy adds and leaves out paths', async (t) => {
   world.write('Makefile', 'x');
   world.write('~/.zshrc', 'x');
   assert.match(await world.start(), /^1 file added since the last baseline: Makefile\./);
+});
+
+test('an edit that keeps the size and the modification time is seen by a process that has read the file before', async (t) => {
+  const world = watching(t);
+  const later = Date.now() + 60_000;
+  t.mock.method(Date, 'now', () => later);
+  const plant = (text) => {
+    world.write('~/.zshrc', text);
+    fs.utimesSync(world.at('~/.zshrc'), 1, 1);
+  };
+  plant('aaa');
+  await world.start();
+  await setTimeout(20);
+  plant('bbb');
+  assert.match(await world.start(), /^1 file changed/);
 });

@@ -167,3 +167,10 @@ test('the command previews, restores, steps back, and can undo itself', async ()
   assert.doesNotMatch(listing, /hunter2/);
   assert.match(undo('nonesuch').stderr, /No snapshot has the id nonesuch/);
 });
+
+test('settings that govern the guards are not restored without a terminal', async () => {
+  await save(write(`${world.home}/.claude/settings.json`));
+  const settings = world.write('~/.claude/settings.json', '{"stricter":true}');
+  assert.match(world.cli(['undo', '--yes']).stderr, /a person must restore it in a terminal/);
+  assert.equal(fs.readFileSync(settings, 'utf8'), '{"stricter":true}');
+});

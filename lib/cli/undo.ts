@@ -2,8 +2,9 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { Disk } from '../disk.ts';
-import { displayPath } from '../paths.ts';
-import type { Places } from '../places.ts';
+import { HOST_NAMES, hostFiles } from '../hosts/files.ts';
+import { displayPath, isInside } from '../paths.ts';
+import { INSTALL_ROOT, type Places } from '../places.ts';
 import { quote } from '../shell/quote.ts';
 import { aFewOf, counted, messageOf, shown } from '../text.ts';
 import { minuteOf } from '../times.ts';
@@ -95,6 +96,24 @@ function showProgress(done: number, total: number): void {
   if (done % 100 === 0 || done === total) progress(done === total ? '' : `Restoring ${done} of ${total}`);
 }
 
+// An agent may run this command, and an older policy or settings file may be a looser one.
+function governsGuards(steps: Step[], places: Places): boolean {
+  const hosts = HOST_NAMES.flatMap((host) => hostFiles(host, places, process.env)).map(({ path }) => path);
+  const disk = new Disk();
+  const governing = [places.state, `${places.project}/.parapet.json`, ...hosts].map((path) => disk.resolve(path));
+  if (!isInside(places.project, INSTALL_ROOT)) governing.push(INSTALL_ROOT);
+  const isGoverning = ({ path }: Step): boolean => governing.some((top) => isInside(path, top));
+  return steps.some(isGoverning);
+}
+
+async function isApproved(steps: Step[], places: Places, { yes, json }: Options): Promise<boolean> {
+  if (!yes) return !json && confirm('Restore?');
+  if (process.stdin.isTTY || !governsGuards(steps, places)) return true;
+  throw new CommandError(
+    "This snapshot holds Parapet's or a host's settings, so a person must restore it in a terminal.",
+  );
+}
+
 async function undo(id: string | undefined, options: Options): Promise<void> {
   const { places, policy } = contextHere();
   prune(shelfOf(places.state), policy.undo);
@@ -105,7 +124,7 @@ async function undo(id: string | undefined, options: Options): Promise<void> {
   const into = options.to ? new Disk().resolve(resolve(options.to)).replace(/^\/$/, '') : '';
   const steps = planRestore(snapshot, into);
   if (!options.json) preview(snapshot, steps, places);
-  const isWanted = steps.length > 0 && (options.yes || (!options.json && (await confirm('Restore?'))));
+  const isWanted = steps.length > 0 && (await isApproved(steps, { ...places, project: snapshot.project }, options));
   const done = isWanted ? await restore(snapshot, into, showProgress) : undefined;
   if (options.json) {
     const changes = (done?.steps ?? steps).map(({ action, path, entry }) => ({ action, path, kind: entry.kind }));

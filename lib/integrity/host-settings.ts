@@ -1,7 +1,6 @@
 // The part of a host's settings that runs or redirects something. Hosts keep counters, themes and approvals beside it.
 import { basename } from 'node:path';
-import { type ParseError, parse as parseJsonc } from 'jsonc-parser';
-import { parse as parseToml } from 'smol-toml';
+import { parseSettings } from '../hosts/settings-text.ts';
 import { quote } from '../shell/quote.ts';
 
 type Leaf = [keys: string[], value: string];
@@ -13,7 +12,7 @@ const BOOKKEEPING_KEY = /^(?:trusted_hash|last_?(?:updated|revision|changelog\w*
 
 /** Files in which less counts than in general settings. */
 const NARROWER: Record<string, (leaf: Leaf) => boolean> = {
-  '.claude.json': ([keys]) => keys[0] === 'mcpServers' || (keys[0] === 'projects' && keys[2] === 'mcpServers'),
+  '.claude.json': () => true,
   'installed_plugins.json': ([keys]) => keys.at(-1) === 'installPath',
   'known_marketplaces.json': ([keys]) => keys[1] === 'source' || keys[1] === 'installLocation',
   'trustedFolders.json': isDistrust,
@@ -32,31 +31,29 @@ const runsOrRedirects = ([keys]: Leaf): boolean =>
 
 const isNested = (value: unknown): value is object => typeof value === 'object' && value !== null;
 
-function* leavesOf(value: unknown, keys: string[] = []): Generator<Leaf> {
+function* valuesIn(value: unknown, keys: string[] = []): Generator<Leaf> {
   if (!isNested(value)) yield [keys, String(value)];
   // On one line, so that the word after `--token` can be masked.
   else if (Array.isArray(value) && value.length > 0 && !value.some(isNested)) {
     yield [keys, value.map((word) => quote(String(word))).join(' ')];
-  } else for (const [key, inner] of Object.entries(value)) yield* leavesOf(inner, [...keys, key]);
+  } else for (const [key, inner] of Object.entries(value)) yield* valuesIn(inner, [...keys, key]);
 }
 
-function parseSettings(path: string, text: string): unknown {
-  if (path.endsWith('.toml')) return parseToml(text);
-  const errors: ParseError[] = [];
-  const options = { allowTrailingComma: true, allowEmptyContent: true };
-  const settings = parseJsonc(text, errors, options);
-  if (errors.length > 0) throw new Error(`${path} is not JSON`);
-  return settings ?? {};
+/** `~/.claude.json` grows to megabytes, of which only the MCP servers count. */
+function mcpServersIn(text: string): object {
+  const { mcpServers = {}, projects = {} } = JSON.parse(text);
+  const byProject = Object.keys(projects).map((path) => [path, { mcpServers: projects[path].mcpServers ?? {} }]);
+  return { mcpServers, projects: Object.fromEntries(byProject) };
 }
 
 /** One line for each setting that counts, whatever the file's order and layout. Throws if it cannot be parsed. */
 export function settingsThatRun(path: string, text: string): string[] {
   const name = basename(path);
-  // This one grows to megabytes, and only the host writes it.
-  const settings = name === '.claude.json' ? JSON.parse(text) : parseSettings(path, text);
+  const settings = name === '.claude.json' ? mcpServersIn(text) : parseSettings(path, text);
+  if (settings === undefined && text.trim()) throw new Error(`${path} cannot be parsed`);
   const counts = NARROWER[name] ?? (/hook|mcp|extension/.test(name) ? () => true : runsOrRedirects);
   const lines = [];
-  for (const leaf of leavesOf(settings)) {
+  for (const leaf of valuesIn(settings ?? {})) {
     if (!counts(leaf)) continue;
     const [keys, value] = leaf;
     const steady = keys.at(-1) === 'installPath' ? withoutPluginVersion(value) : value;

@@ -1,9 +1,9 @@
 // Takes the fingerprints of one part.
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync, type Stats } from 'node:fs';
+import { type Dirent, readdirSync, readFileSync, type Stats } from 'node:fs';
 import { statOf } from '../files.ts';
-import { isInside } from '../paths.ts';
+import { baseName, isInside } from '../paths.ts';
 import { findProgram } from '../supply-chain/run.ts';
 import { type Viewer, viewOf } from './views.ts';
 import type { Root } from './watched.ts';
@@ -22,10 +22,19 @@ export interface Scan {
   crowded: string[];
 }
 
+interface Reading {
+  print?: Fingerprint | undefined;
+  names?: Root[] | undefined;
+  /** Git did not read it, and may next time. */
+  isDoubtful?: boolean;
+}
+
 const CRONTAB = 'crontab';
 export const MAX_FILES_IN_A_FOLDER = 3000;
 
 const CRONTAB_TIMEOUT_MS = 2000;
+const SETTLED_AFTER_MS = 2000;
+const MAX_READINGS = 10_000;
 const MAX_READ_BYTES = 64 * 1024 * 1024;
 const MAX_TEXT_BYTES = 256 * 1024;
 const NEVER_RUNS =
@@ -42,25 +51,36 @@ function fingerprint(content: Buffer, suffix = '', withText = true): Fingerprint
   return { hash: hashOf(content) + suffix, text: isShown ? new TextDecoder().decode(content) : undefined };
 }
 
-/** Follows links, as whatever runs these files would. */
+function entriesIn(folder: string): Dirent[] | undefined {
+  try {
+    return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Follows links, as whatever runs these files would. A folder that cannot be listed counts as a file. */
 function* filesUnder(
   path: string,
-  skip: (path: string) => boolean,
+  skip: (path: string, isFile: boolean) => boolean,
   seen = new Set<string>(),
 ): Generator<[string, Stats]> {
   const stats = statOf(path);
-  if (!stats || skip(path)) return;
-  if (stats.isFile()) yield [path, stats];
-  const identity = `${stats.dev} ${stats.ino}`;
-  if (!stats.isDirectory() || seen.has(identity)) return;
-  seen.add(identity);
-  let names: string[];
-  try {
-    names = readdirSync(path).sort();
-  } catch {
-    return yield [path, stats];
+  if (stats?.isFile()) yield [path, stats];
+  if (!stats?.isDirectory() || seen.has(`${stats.dev} ${stats.ino}`)) return;
+  seen.add(`${stats.dev} ${stats.ino}`);
+  const entries = entriesIn(path);
+  if (!entries) yield [path, stats];
+  for (const entry of entries ?? []) {
+    const inner = `${path}/${entry.name}`;
+    if (!skip(inner, entry.isFile())) yield* filesUnder(inner, skip, seen);
   }
-  for (const name of names) yield* filesUnder(`${path}/${name}`, skip, seen);
+}
+
+function isInert(path: string, isFile: boolean): boolean {
+  if (NEVER_RUNS.test(baseName(path)) || OWN_PLUGIN.test(path)) return true;
+  const inPlugin = isFile ? IN_PLUGIN_STORE.exec(path)?.[1] : undefined;
+  return inPlugin !== undefined && !RUNS_IN_PLUGIN.test(inPlugin);
 }
 
 function contentOf(path: string, stats: Stats): Buffer | undefined {
@@ -83,6 +103,32 @@ function crontabOf({ env }: Viewer): Promise<string | undefined> {
   });
 }
 
+async function read(file: Root, stats: Stats, viewer: Viewer): Promise<Reading> {
+  const content = contentOf(file.path, stats);
+  if (!content) return { print: { hash: `unread ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` } };
+  const view = await viewOf(file, content, viewer);
+  // Making a git hook executable is what arms it.
+  const armed = file.view === 'whole' && stats.mode & 0o100 ? ' executable' : '';
+  if (!view) return { print: fingerprint(content, armed, file.view !== 'code'), isDoubtful: file.view === 'git' };
+  const print = view.lines.length > 0 ? fingerprint(Buffer.from(`${view.lines.join('\n')}\n`)) : undefined;
+  return { print, names: view.names };
+}
+
+const readings = new Map<string, Reading & { stamp: string }>();
+
+/** No write leaves a file's ctime as it was, unless it falls in the same tick of the clock as the one before. */
+async function readIfChanged(file: Root, stats: Stats, viewer: Viewer): Promise<Reading> {
+  const key = `${viewer.part.folder} ${file.view} ${file.path}`;
+  const stamp = `${stats.dev} ${stats.ino} ${stats.size} ${stats.ctimeMs}`;
+  const known = readings.get(key);
+  if (known?.stamp === stamp) return known;
+  const isSettled = stats.ctimeMs < Date.now() - SETTLED_AFTER_MS;
+  const reading = await read(file, stats, viewer);
+  if (readings.size > MAX_READINGS) readings.clear();
+  if (isSettled && !reading.isDoubtful) readings.set(key, { ...reading, stamp });
+  return reading;
+}
+
 export async function scan(viewer: Viewer, isIgnored: (path: string) => boolean): Promise<Scan> {
   const found: Scan = { files: new Map(), covered: [], crowded: [] };
   const visited = new Set<string>();
@@ -90,24 +136,18 @@ export async function scan(viewer: Viewer, isIgnored: (path: string) => boolean)
   async function take(file: Root, stats: Stats): Promise<void> {
     if (visited.has(file.path)) return;
     visited.add(file.path);
-    const content = contentOf(file.path, stats);
-    const view = content && (await viewOf(file, content, viewer));
-    // Making a git hook executable is what arms it.
-    const armed = file.view === 'whole' && stats.mode & 0o100 ? ' executable' : '';
-    if (!content) found.files.set(file.path, { hash: `unread ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` });
-    else if (!view) found.files.set(file.path, fingerprint(content, armed, file.view !== 'code'));
-    else if (view.lines.length > 0) found.files.set(file.path, fingerprint(Buffer.from(`${view.lines.join('\n')}\n`)));
-    await Promise.all(view?.names?.map(look) ?? []);
+    const { print, names = [] } = await readIfChanged(file, stats, viewer);
+    if (print) found.files.set(file.path, print);
+    await Promise.all(names.map(look));
   }
 
   async function look({ path: top, view }: Root): Promise<void> {
     found.covered.push(top);
-    const isInert = (path: string): boolean =>
-      view !== 'code' && (NEVER_RUNS.test(path.slice(path.lastIndexOf('/') + 1)) || OWN_PLUGIN.test(path));
+    if (isIgnored(top)) return;
+    const skip = (path: string, isFile: boolean): boolean =>
+      (view !== 'code' && isInert(path, isFile)) || isIgnored(path);
     const taken = [];
-    for (const [path, stats] of filesUnder(top, (path) => isIgnored(path) || (path !== top && isInert(path)))) {
-      const inPlugin = view === 'whole' ? IN_PLUGIN_STORE.exec(path)?.[1] : undefined;
-      if (inPlugin && !RUNS_IN_PLUGIN.test(inPlugin)) continue;
+    for (const [path, stats] of filesUnder(top, skip)) {
       if (taken.length === MAX_FILES_IN_A_FOLDER) {
         found.crowded.push(top);
         break;
