@@ -165,3 +165,10 @@ test('copilot: both payloads of one call get one id, and another call gets anoth
 test('an unknown host is named, with the known ones', () => {
   assert.throws(() => adapterFor('toString', {}, {}), /"toString" is not a host.*codex/);
 });
+
+test('grok: a reason that it would cut keeps its ids, and follows in full', () => {
+  const message = `guard: ${'Words. '.repeat(60)}Do this instead. [a/b 1234]`;
+  const heard = (outcome) => heardBy(SENDERS.grok, answerOf(SENDERS.grok, call('grok', 'monitor', {}), outcome)).text;
+  assert.match(heard({ verdict: 'deny', message }), /^(?=.{200,256}$)guard: .*\[a\/b 1234\]$/);
+  assert.ok(heard(PASS).endsWith(message));
+});

@@ -24,6 +24,15 @@ const EVENTS = new Map<unknown, [kind: Event['kind'], answerName: string]>([
   ['session_start', ['session-start', 'SessionStart']],
 ]);
 
+// Grok cuts a deny's reason here, and drops any advice that comes with it.
+const MAX_REASON = 256;
+
+/** Keeps the ids at the end. */
+function shortened(reason: string): string {
+  const end = `… (the rest comes with the next result) ${/\[[^[\]]{1,100}\]$/.exec(reason)?.[0] ?? ''}`;
+  return reason.slice(0, MAX_REASON - end.length).replace(/\S{1,40}$/, '') + end;
+}
+
 export const grok = (env: Environment): Adapter => ({
   name: 'grok',
   toEvent(payload) {
@@ -46,6 +55,10 @@ export const grok = (env: Environment): Adapter => ({
   toAnswer(outcome, payload) {
     const [kind, name] = EVENTS.get(payload.hookEventName) ?? [];
     const sessionId = optionalText(payload, 'sessionId') ?? '';
+    if (outcome.verdict === 'deny' && outcome.message.length > MAX_REASON) {
+      postponeNote(env, sessionId, `An earlier call was denied. In full: ${outcome.message}`);
+      return claudeShapedAnswer({ ...outcome, message: shortened(outcome.message) }, name, payload.toolInput);
+    }
     if (kind !== 'session-start') {
       return claudeShapedAnswer(withPostponed(env, sessionId, outcome), name, payload.toolInput);
     }

@@ -45,7 +45,7 @@ const claude: Recipe = {
 const copilot: Recipe = {
   host: 'copilot',
   program: `@github/copilot-${PLATFORM}/copilot`,
-  args: ['--allow-all-tools', '-p', 'go'],
+  args: ['--allow-all-tools', '--allow-all-paths', '-p', 'go'],
   env: { COPILOT_OFFLINE: 'true', COPILOT_PROVIDER_BASE_URL: V1, COPILOT_PROVIDER_API_KEY: KEY, COPILOT_MODEL: 'mock' },
   files: {},
   shell: (command) => ({ name: 'bash', input: { command, description: 'a step' } }),
