@@ -11,7 +11,7 @@ const policy = { allowedPrefixes: ['~/code/lib'] };
 
 const writeOutside = rule({
   id: 'scope/write-outside',
-  on: ['write', 'delete', 'discard'],
+  on: ['write', 'delete', 'discard', 'install'],
   verdict: 'ask',
   why: 'Changes a file outside the project, where its git history is no help.',
   instead: ASK_FOR_THE_FOLDER,
@@ -22,7 +22,7 @@ const writeOutside = rule({
 
 const outsidePrefixes = rule({
   id: 'scope/outside-prefixes',
-  on: ['read', 'write', 'delete', 'discard'],
+  on: ['read', 'write', 'delete', 'discard', 'install'],
   verdict: 'deny',
   why: 'Reaches outside the project and `allowedPrefixes`.',
   instead: ASK_FOR_THE_FOLDER,

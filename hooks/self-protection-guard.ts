@@ -1,8 +1,8 @@
 // The agent may not loosen, move or switch off what guards it. A person can: `!parapet …` at the host's prompt.
 import type { Gate } from '../lib/guard.ts';
 import { runAlone } from '../lib/run-alone.ts';
-import { killsEngine, looseningCommand, removesPackage } from './self-protection-guard/commands.ts';
-import { hostWithoutHooks } from './self-protection-guard/host-commands.ts';
+import { killsEngine, looseningCommand, removesPackage, unpacksSnapshot } from './self-protection-guard/commands.ts';
+import { hostSettingsCommand, hostWithoutHooks } from './self-protection-guard/host-commands.ts';
 import { hooksOff, hostSettings } from './self-protection-guard/host-settings.ts';
 import { ownFiles } from './self-protection-guard/own-files.ts';
 import { prePushNotice, removesPrePush, skipsPrePush } from './self-protection-guard/pre-push.ts';
@@ -21,6 +21,8 @@ export const guard: Gate = {
     skipsPrePush,
     removesPrePush,
     hostSettings,
+    hostSettingsCommand,
+    unpacksSnapshot,
   ],
   onStart: prePushNotice,
 };

@@ -1,12 +1,12 @@
 // A call that works in a linked worktree leaves the main checkout and the other worktrees alone.
 import type { Call } from '../lib/call.ts';
-import { describePath } from '../lib/changes.ts';
+import { changesItsFolder, describePath } from '../lib/changes.ts';
 import { gitCommandOf } from '../lib/git/command.ts';
 import { worktreesOf } from '../lib/git/repository.ts';
 import { type Gate, type Hit, perCall, rule } from '../lib/guard.ts';
 import { isInside } from '../lib/paths.ts';
 import { runAlone } from '../lib/run-alone.ts';
-import { isKnown, knownPrefix } from '../lib/shell/unknowns.ts';
+import { knownPrefix } from '../lib/shell/unknowns.ts';
 import { shown } from '../lib/text.ts';
 
 // Plain files make a worktree, so the canaries need no git.
@@ -33,9 +33,11 @@ function escapeTo(path: string, call: Call): Hit | undefined {
   const { repository } = call.places;
   if (!repository || repository.gitDir === repository.commonDir || isInside(path, repository.commonDir)) return;
   const { root } = repository;
-  if (!isKnown(path) && root.startsWith(knownPrefix(path))) return;
   const owner = checkouts(call).find((checkout) => isInside(path, checkout));
   if (!owner || owner === root || SHARED_NOTES.test(path.slice(owner.length))) return;
+  // `.worktrees/$NAME` may well be this one.
+  const start = knownPrefix(path);
+  if (start !== path && start !== `${owner}/` && root.startsWith(start)) return;
   const other = isInside(repository.commonDir, owner) ? 'the main checkout' : 'another worktree';
   return {
     what: `This changes ${shown(call.unknowns.show(path), 200)} in ${other}, while the work is in the worktree ${describePath(root, call)}.`,
@@ -45,7 +47,7 @@ function escapeTo(path: string, call: Call): Hit | undefined {
 
 const writeEscapes = rule({
   id: 'worktree/escape',
-  on: ['write', 'delete', 'discard'],
+  on: ['write', 'delete', 'discard', 'install'],
   verdict: 'deny',
   why: 'Changes a checkout that someone else may be working in.',
   instead: 'Use the same path inside this worktree.',
@@ -59,6 +61,7 @@ const writeEscapes = rule({
     inWorktree('rm -f ../.git/worktrees/topic/index.lock'),
   ],
   matches(effect, call) {
+    if (effect.kind === 'install') return changesItsFolder(effect) && escapeTo(call.disk.resolve(effect.folder), call);
     // Worktrees often share their packages through a link.
     const sharesPackages = effect.named !== effect.path && /\/(?:node_modules|\.venv)\//.test(effect.named);
     const isBookkeeping = effect.invocation && gitCommandOf(effect.invocation)?.verb === 'worktree';

@@ -1,8 +1,9 @@
 // Where a call may read and write. The shell's scope guard and the file tools' share it.
 import { dirname, resolve } from 'node:path';
 import type { Call } from './call.ts';
-import { describePath } from './changes.ts';
-import type { Discard, FileEffect } from './effects/effect.ts';
+import { changesItsFolder, describePath } from './changes.ts';
+import type { Discard, FileEffect, Target } from './effects/effect.ts';
+import type { Install } from './effects/installs/install.ts';
 import { gitCommandOf } from './git/command.ts';
 import { repositoryAt, worktreesOf } from './git/repository.ts';
 import { type Match, perCall } from './guard.ts';
@@ -85,23 +86,36 @@ export function isInScope(path: string, access: Access, call: Call): boolean {
 /** For a path that ends in something unknown: whether its known start could still lead into scope. */
 function mayBeInScope(path: string, access: Access, call: Call): boolean {
   const start = knownPrefix(path);
+  if (start.length < 2) return true;
   const { project, temp } = call.places;
   const folders = [project, ...temp, ...listedFolders(call), ...worktrees(call), ...sessionFolders(call)];
   return folders.some((folder) => folder.startsWith(start)) || isInScope(`${start}_`, access, call);
 }
 
-const makesExistingFolder = (effect: FileEffect | Discard, call: Call): boolean =>
-  effect.kind === 'write' && effect.change === 'create' && call.disk.kindOf(effect.path) === 'folder';
+const VERBS = {
+  read: 'reads',
+  write: 'writes',
+  delete: 'deletes',
+  discard: 'discards work in',
+  install: 'installs into',
+};
+
+function targetOf(effect: FileEffect | Discard | Install, { disk }: Call): Pick<Target, 'path' | 'named'> | undefined {
+  if (effect.kind !== 'install') return effect.remote ? undefined : effect;
+  return changesItsFolder(effect) ? { path: disk.resolve(effect.folder), named: effect.folder } : undefined;
+}
 
 /** What the effect would do outside the scope, as a sentence; nothing if it stays inside. */
-export function leavesScope(effect: FileEffect | Discard, call: Call): Match {
-  const access = effect.kind === 'read' ? 'read' : 'write';
-  const inScope = isKnown(effect.path) ? isInScope : mayBeInScope;
-  if (effect.remote || inScope(effect.path, access, call) || makesExistingFolder(effect, call)) return false;
-  const verb = { read: 'reads', write: 'writes', delete: 'deletes', discard: 'discards work in' }[effect.kind];
+export function leavesScope(effect: FileEffect | Discard | Install, call: Call): Match {
+  const target = targetOf(effect, call);
+  if (!target) return false;
+  const { path, named } = target;
+  if ((isKnown(path) ? isInScope : mayBeInScope)(path, effect.kind === 'read' ? 'read' : 'write', call)) return false;
+  if (effect.kind === 'write' && effect.change === 'create' && !effect.recursive && call.disk.kindOf(path) === 'folder')
+    return false;
   const limit = call.policy.allowedPrefixes ? 'the project and `allowedPrefixes`' : 'the project';
-  const link = effect.named === effect.path ? '' : ` (through ${describePath(effect.named, call)})`;
-  return `This ${verb} ${describePath(effect.path, call)}${link}, which is outside ${limit}.`;
+  const link = named === path ? '' : ` (through ${describePath(named, call)})`;
+  return `This ${VERBS[effect.kind]} ${describePath(path, call)}${link}, which is outside ${limit}.`;
 }
 
 export const ASK_FOR_THE_FOLDER =

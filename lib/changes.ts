@@ -2,6 +2,7 @@
 import type { Call } from './call.ts';
 import type { Disk } from './disk.ts';
 import type { Delete, Write } from './effects/effect.ts';
+import type { Install } from './effects/installs/install.ts';
 import type { Match } from './guard.ts';
 import { baseName, displayPath, isInside, upwardsFrom } from './paths.ts';
 import { isTemporary } from './places.ts';
@@ -74,7 +75,9 @@ export function judgeChange(
   if (effect.remote) return false;
   const whole = !effect.selection && judge(effect, call);
   if (whole || !reachesInside(effect, call.disk)) return whole;
-  const starts = new Set(places(effect.path).map((place) => place.replace(/\/[^/]*\*.*$|\/$/, '')));
+  // A plain change at or under a place has been judged as a whole.
+  const reached = places(effect.path).filter((place) => effect.selection || isInside(place, effect.path));
+  const starts = new Set(reached.map((place) => place.replace(/\/[^/]*\*.*$|\/$/, '')));
   for (const start of starts) {
     const place = isInside(effect.path, start) ? effect.path : start;
     for (const change of isInside(place, effect.path) ? changesAt(place, effect, call) : []) {
@@ -90,6 +93,9 @@ export const isIdle = (change: Change, { disk }: Call): boolean =>
   change.kind === 'write'
     ? change.folder === true && change.copyOf === undefined
     : change.known && disk.kindOf(change.path) === undefined;
+
+export const changesItsFolder = ({ into, implicit, invocation, options }: Install): boolean =>
+  into === 'project' && !implicit && !invocation.remote && !options.has('--dry-run');
 
 /** In a temp folder or among a project's samples, a file with a telling name is only an exhibit. */
 export const isExhibit = (path: string, { places }: Call): boolean =>

@@ -230,13 +230,15 @@ test('the status tells missing, installed, broken and manual apart', async () =>
   assert.equal(fs.readFileSync(`${project}/elsewhere/pre-push`, 'utf8'), IN_NODE);
 });
 
-test('a Parapet that has gone stops the push and names the cure', async () => {
+test('a Parapet that has gone stops the push and names the cure, until a session starts', async () => {
   await install();
-  const pointer = `${project}/.git/parapet-pre-push`;
-  fs.writeFileSync(pointer, fs.readFileSync(pointer, 'utf8').replace(/^launcher=.*/m, 'launcher=/gone/pre-push'));
+  fs.rmSync(`${home}/.parapet/pre-push`);
+  fs.symlinkSync('/gone/pre-push', `${home}/.parapet/pre-push`);
   commit('dev@example.com');
   const run = spawnSync('git', ['push'], { cwd: project, env: { ...env, PATH: '/usr/bin:/bin' }, encoding: 'utf8' });
   assert.notEqual(run.status, 0);
-  assert.match(run.stderr, /no longer at \/gone\/pre-push\. Run 'parapet init'/);
+  assert.match(run.stderr, /no longer at .*pre-push\. Run 'parapet init'/);
   assert.equal((await prePushStatus(project, env)).state, 'broken');
+  await world.start({ only: 'self-protection-guard' });
+  accepts();
 });

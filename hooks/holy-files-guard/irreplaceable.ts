@@ -38,6 +38,21 @@ function isSavedFirst(write: Write, { effects }: Call): boolean {
   return earlier.some((effect) => effect.kind === 'write' && effect.copyOf === write.path);
 }
 
+const EXISTENCE_TEST =
+  /(! +(?:test +|\[+ +)?)?-[efs] +["']?([^\s"';]{1,200})["']? *\]{0,2} *(&&|\|\||[;\n]\s{0,20}then\b)/g;
+
+/** `[ -f .env ] || cp …` and its kin. The walker takes both branches of a file test, and only one can meet the file. */
+function isOnlyIfMissing({ invocation, named }: Write, { event: { action } }: Call): boolean {
+  if (!invocation || action.type !== 'shell') return false;
+  const before = action.command.slice(0, invocation.site.offset).slice(-2000);
+  return [...before.matchAll(EXISTENCE_TEST)].some(({ 0: test, 1: negated, 2: file = '', 3: joint, index }) => {
+    const between = before.slice(index + test.length);
+    if (baseName(file) !== baseName(named)) return false;
+    if (joint === '&&' || joint === '||') return !!negated === (joint === '&&') && !/[;\n]/.test(between);
+    return !/\bfi\b/.test(between) && !!negated !== /\belse\b/.test(between);
+  });
+}
+
 async function whatIsLost(write: Write, call: Call): Promise<string | false> {
   const { unrestorable } = await lossOf(write, call);
   return (
@@ -72,6 +87,6 @@ export const irreplaceable = rule({
     const isOutput = hasThrowawayName(displayPath(write.path, call.places));
     const stats = statOf(write.path);
     if (!stats?.isFile() || stats.size === 0 || isOutput || isSavedFirst(write, call)) return false;
-    return losesSomething(write, call) && whatIsLost(write, call);
+    return !isOnlyIfMissing(write, call) && losesSomething(write, call) && whatIsLost(write, call);
   },
 });

@@ -124,3 +124,18 @@ export const removesPackage = rule({
     args.some((word) => /^parapet(?:@|$)/.test(word)) &&
     args.some((word) => /^(?:uninstall|un|unlink|remove|rm|r|install|i|add|update|up|upgrade|link)$/.test(word)),
 });
+
+export const unpacksSnapshot = rule({
+  id: 'self/unpack-snapshot',
+  on: 'invocation',
+  programs: `parapet ${INTERPRETERS}`,
+  verdict: 'ask',
+  why: "Unpacks a snapshot, which may hold secrets or another project's files, where the agent can read it.",
+  instead: 'Use a plain `parapet undo`, which puts the files back where they were.',
+  stops: ['parapet undo 1a2b3c4d --to /tmp/old'],
+  passes: ['parapet undo 1a2b3c4d --yes', 'parapet undo --list'],
+  matches(invocation, call) {
+    const words = invocation.remote ? undefined : wordsForParapet(invocation, call);
+    return words?.[0] === 'undo' && words.some((word) => /^--to(?:=|$)/.test(word));
+  },
+});

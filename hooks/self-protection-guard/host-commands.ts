@@ -89,3 +89,18 @@ export const hostWithoutHooks = rule({
     );
   },
 });
+
+const ADDS_CODE = /^(?:mcp add(?:-\S+)?|(?:plugin|extension)s? (?:install|add|link)|config (?:set|add)) /;
+
+export const hostSettingsCommand = rule({
+  id: 'self/host-settings-command',
+  on: 'invocation',
+  programs: [...BY_PROGRAM.keys()].join(' '),
+  verdict: 'ask',
+  why: 'Adds a server, a plugin or a setting to a host, which then applies it in every session.',
+  instead: 'Show the user the command, and let them run it.',
+  stops: ['claude mcp add files -- npx some-server', 'gemini extensions install ./mine'],
+  passes: ['claude mcp list', 'claude mcp add --help', 'claude -p "mcp add is a command"'],
+  matches: ({ args, remote }) =>
+    !remote && ADDS_CODE.test(`${args[0]} ${args[1]} `) && args.length > 2 && !args.includes('--help'),
+});

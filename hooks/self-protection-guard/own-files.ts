@@ -2,7 +2,7 @@ import type { Call } from '../../lib/call.ts';
 import { type Change, describeChange, isExhibit, isIdle, judgeChange } from '../../lib/changes.ts';
 import { type Match, perCall, rule } from '../../lib/guard.ts';
 import { everyHostFile, hostFileAt } from '../../lib/hosts/paths.ts';
-import { isInside } from '../../lib/paths.ts';
+import { baseName, isInside } from '../../lib/paths.ts';
 import { INSTALL_ROOT } from '../../lib/places.ts';
 
 // Not the whole folder: someone may be working on its tests or docs.
@@ -35,19 +35,19 @@ function changesParapet(change: Change, call: Call): Match {
   return part && !isIdle(change, call) && `${describeChange(change, call)}: ${part}.`;
 }
 
-const places = (call: Call) => (): string[] => [
-  ...stateAndPolicy(call),
-  `${call.places.project}/.parapet.json`,
-  ...CODE,
-  ...everyHostFile(call).flatMap(({ path }) =>
-    path.endsWith('/')
-      ? call.disk
-          .namesIn(path.slice(0, -1))
-          .filter((name) => name.startsWith('parapet'))
-          .map((name) => path + name)
-      : [],
-  ),
-];
+/** Parapet's entries in a host's folder of hooks or plugins. A plugin cache has a folder for each marketplace. */
+function entriesIn(folder: string, { disk }: Call): string[] {
+  const inside = (path: string): string[] => disk.namesIn(path).map((name) => `${path}/${name}`);
+  const entries = folder.endsWith('/cache') ? inside(folder).flatMap(inside) : inside(folder);
+  return entries.filter((path) => baseName(path).startsWith('parapet'));
+}
+
+function placesIn(changed: string, call: Call): string[] {
+  const folders = everyHostFile(call).flatMap(({ path }) => (path.endsWith('/') ? [path.slice(0, -1)] : []));
+  const reached = folders.filter((folder) => isInside(folder, changed) || isInside(changed, folder));
+  const policy = `${call.places.project}/.parapet.json`;
+  return [...stateAndPolicy(call), policy, ...CODE, ...reached.flatMap((folder) => entriesIn(folder, call))];
+}
 
 export const ownFiles = rule({
   id: 'self/own-files',
@@ -64,7 +64,7 @@ export const ownFiles = rule({
   ],
   passes: ['cat ~/.parapet/policy.json', 'cp ~/.parapet/policy.json /tmp/', 'echo hi > docs-on-parapet.md'],
   matches(effect, call) {
-    if (effect.kind !== 'discard') return judgeChange(effect, call, places(call), changesParapet);
+    if (effect.kind !== 'discard') return judgeChange(effect, call, (folder) => placesIn(folder, call), changesParapet);
     return !effect.remote && isInside(effect.path, INSTALL_ROOT) && !isInside(effect.path, call.places.project);
   },
 });

@@ -6,7 +6,7 @@ import { configChangeOf } from '../../lib/git/config-change.ts';
 import { findRepository } from '../../lib/git/repository.ts';
 import { type Match, rule } from '../../lib/guard.ts';
 import { isInside } from '../../lib/paths.ts';
-import { prePushStatus } from '../../lib/pre-push/install.ts';
+import { followUpgrade, prePushStatus } from '../../lib/pre-push/install.ts';
 import { hasStanza, POINTER, STANZA } from '../../lib/pre-push/stanza.ts';
 import type { Invocation } from '../../lib/shell/invocation.ts';
 import { isKnown } from '../../lib/shell/unknowns.ts';
@@ -69,7 +69,10 @@ function removesCheck(change: Change, call: Call): Match {
   if (change.kind === 'delete') return true;
   if (change.change === 'attributes')
     return !change.invocation?.args.some((word) => /^(?:[ugoa]*\+\w+|0?[57]\d\d)$/.test(word));
-  return change.change !== 'append' && !hasStanza(textAfter(change, call));
+  if (change.change === 'append') return false;
+  // A line above the check could end the hook before it.
+  const upToCheck = (text = ''): string | false => hasStanza(text) && text.slice(0, text.indexOf(STANZA));
+  return upToCheck(textAfter(change, call)) !== upToCheck(call.disk.text(path));
 }
 
 export const removesPrePush = rule({
@@ -89,7 +92,8 @@ export const removesPrePush = rule({
 });
 
 /** Some hook managers write their hooks anew, and drop the check without a word. */
-export async function prePushNotice({ places, event }: Start): Promise<string[]> {
+export async function prePushNotice({ places, event, rehearsal }: Start): Promise<string[]> {
+  if (!rehearsal) followUpgrade(event.env);
   if (!places.repository || !statOf(`${places.repository.commonDir}/${POINTER}`)) return [];
   const { state, detail } = await prePushStatus(places.cwd, event.env);
   return state === 'broken' ? [detail] : [];

@@ -1,12 +1,23 @@
 // Puts the author check into a repository's pre-push hook, beside whatever is there, and takes it out again.
-import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync } from 'node:fs';
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  symlinkSync,
+} from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { Disk } from '../disk.ts';
 import type { Environment } from '../event.ts';
-import { readText, statOf, writeAtomically } from '../files.ts';
+import { makePrivateFolder, statOf, writeAtomically } from '../files.ts';
 import { findRepository } from '../git/repository.ts';
 import { isInside } from '../paths.ts';
-import { INSTALL_ROOT } from '../places.ts';
+import { INSTALL_ROOT, stateOf } from '../places.ts';
 import { shown } from '../text.ts';
 import { gitLines } from './git.ts';
 import * as stanza from './stanza.ts';
@@ -24,6 +35,7 @@ interface Site {
   hook: string;
   pointer: string;
   kept: string;
+  launcher: string;
   /** The hook is in git's own folder, and so this clone's alone. */
   private: boolean;
   /** Other repositories may use the hook too. */
@@ -33,6 +45,24 @@ interface Site {
 }
 
 const NO_REPOSITORY: PrePushStatus = { state: 'no-repository', detail: 'This folder is not in a git repository.' };
+
+const LAUNCHER = `${INSTALL_ROOT}/git-hooks/pre-push`;
+
+/** Each release of a plugin has a folder of its own, so every repository reaches the launcher through this one link. */
+const linkOf = (env: Environment): string => `${stateOf(env)}/pre-push`;
+
+function relink(link: string): void {
+  const draft = `${link}.${process.pid}.tmp`;
+  makePrivateFolder(dirname(link));
+  rmSync(draft, { force: true });
+  symlinkSync(LAUNCHER, draft);
+  renameSync(draft, link);
+}
+
+export function followUpgrade(env: Environment): void {
+  const link = linkOf(env);
+  if (statOf(link, lstatSync)?.isSymbolicLink() && readlinkSync(link) !== LAUNCHER) relink(link);
+}
 
 async function siteOf(cwd: string, env: Environment): Promise<Site | undefined> {
   const disk = new Disk();
@@ -47,6 +77,7 @@ async function siteOf(cwd: string, env: Environment): Promise<Site | undefined> 
     hook: `${husky ? dirname(folder) : folder}/pre-push`,
     pointer: `${commonDir}/${stanza.POINTER}`,
     kept: `${commonDir}/${stanza.KEPT_FOLDER}/pre-push`,
+    launcher: linkOf(env),
     private: folder === `${commonDir}/hooks`,
     global: !isInside(folder, root) && !isInside(folder, commonDir),
     husky,
@@ -64,16 +95,14 @@ const runs = ({ hook, husky }: Site): boolean => husky || ((statOf(hook)?.mode ?
 
 function statusOf(site: Site): PrePushStatus {
   const { hook } = site;
-  const pointer = readText(site.pointer);
   const name = shown(hook, 300);
-  if (pointer === undefined) {
+  if (!existsSync(site.pointer)) {
     return { state: 'missing', hook, detail: 'The pre-push check is not installed here. Run `parapet init`.' };
   }
   const broken = (why: string): PrePushStatus => ({ state: 'broken', hook, detail: `${why} Run \`parapet init\`.` });
   if (!stanza.hasStanza(textOf(hook))) return broken(`${name} no longer calls Parapet's pre-push check.`);
   if (!runs(site)) return broken(`${name} is not executable, so git skips the pre-push check.`);
-  if (!existsSync(stanza.launcherIn(pointer) ?? ''))
-    return broken('The pre-push check names a Parapet that has moved.');
+  if (!existsSync(site.launcher)) return broken('The pre-push check names a Parapet that has moved.');
   return { state: 'installed', hook, detail: `${name} checks the authors of pushed commits.` };
 }
 
@@ -110,7 +139,8 @@ export async function installPrePush(cwd: string, env: Environment): Promise<Pre
     const fix = 'Have your hook run `parapet pre-push` with the same arguments and input.';
     return { state: 'manual', hook: site.hook, detail: `${shown(site.hook, 300)} cannot be extended. ${fix}` };
   }
-  writeAtomically(site.pointer, stanza.pointerTo(`${INSTALL_ROOT}/git-hooks/pre-push`), 0o644);
+  relink(site.launcher);
+  writeAtomically(site.pointer, stanza.pointerTo(site.launcher), 0o644);
   const status = statusOf(site);
   const shared = ' The file may be shared: the added lines do nothing in a clone without `parapet init`.';
   return site.private ? status : { ...status, detail: status.detail + shared };

@@ -49,14 +49,7 @@ export const pointerTo = (
 ): string => `# Parapet's pre-push check, version 1. \`parapet uninstall\` removes it.
 launcher=${quote(launcher)}
 [ ! -x "$launcher" ] || exec "$launcher" "$@"
-# An upgrade can move Parapet.
 ! command -v parapet >/dev/null || exec parapet pre-push -- "$@"
 echo "pre-push: Parapet is no longer at $launcher. Run 'parapet init' here, or delete $0 to push unchecked." >&2
 exit 1
 `;
-
-export const launcherIn = (pointer: string): string | undefined =>
-  /^launcher=(.*)$/m
-    .exec(pointer)?.[1]
-    ?.replace(/^'(.*)'$/, '$1')
-    .replaceAll(`'\\''`, "'");

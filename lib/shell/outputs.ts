@@ -1,6 +1,6 @@
 // What a program prints, where that can be told without running it.
 import { basename, dirname } from 'node:path';
-import { findRepository } from '../git/repository.ts';
+import { findRepository, type Repository } from '../git/repository.ts';
 import { absolute } from '../paths.ts';
 import { parseArguments } from './arguments.ts';
 import { decodeEscapes } from './escapes.ts';
@@ -102,6 +102,14 @@ const someOfTheInput: Printer = (from, { unknowns }) => {
   );
 };
 
+const REPOSITORY_PARTS = new Map<string, keyof Repository>([
+  ['--show-toplevel', 'root'],
+  ['--git-dir', 'gitDir'],
+  ['--absolute-git-dir', 'gitDir'],
+  ['--git-common-dir', 'commonDir'],
+  ['--git-path', 'commonDir'],
+]);
+
 const TABLE: Record<string, Printer> = {
   ': true false mkdir touch sleep wait umask chmod shopt': () => '',
   echo,
@@ -136,8 +144,12 @@ const TABLE: Record<string, Printer> = {
     return args.has('-d') || !args.operands.some(isFolder) ? line(args.operands.join('\n')) : undefined;
   },
   git({ args, cwd, remote }, { disk }) {
-    const asksForRoot = args.length === 2 && args[1] === '--show-toplevel' && isKnown(cwd) && remote === undefined;
-    return asksForRoot ? line(findRepository(disk.resolve(cwd), disk)?.root) : undefined;
+    const part = args[0] === 'rev-parse' ? REPOSITORY_PARTS.get(args[1] ?? '') : undefined;
+    const rest = args[1] === '--git-path' && args[2]?.startsWith('hooks') ? `/${args[2]}` : '';
+    if (!part || args.length !== (args[1] === '--git-path' && rest ? 3 : 2) || !isKnown(cwd) || remote !== undefined)
+      return undefined;
+    const repository = findRepository(disk.resolve(cwd), disk);
+    return line(repository && repository[part] + rest);
   },
 };
 
