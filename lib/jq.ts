@@ -1,7 +1,14 @@
 // jq, for `parapet log --jq` and users' own rules. Nothing is loaded until a filter is run.
+import type { Context, Script } from 'node:vm';
 import type { Jq } from 'jq-wasm/inline';
 
-let loaded: Jq | undefined;
+/** jq is called from a script because only a script can be given a time limit. */
+async function load(): Promise<{ jq: Jq; context: Context; script: Script }> {
+  const [vm, { loadJq }] = await Promise.all([import('node:vm'), import('jq-wasm/inline')]);
+  return { jq: await loadJq(), context: vm.createContext(), script: new vm.Script('run()') };
+}
+
+let loading: ReturnType<typeof load> | undefined;
 
 /**
  * What jq prints for `input`, which is JSON text: one value, or one on each line.
@@ -13,13 +20,18 @@ export async function runJq(
   flags: readonly string[] = [],
   timeout?: number,
 ): Promise<string> {
-  const { runInNewContext } = await import('node:vm');
-  const jq = loaded ?? (await (await import('jq-wasm/inline')).loadJq());
-  // An instance that was stopped in mid-run is not used again.
-  loaded = undefined;
-  const run = () => jq.raw(input, filter, [...flags, '--']);
-  const { stdout, stderr, exitCode }: ReturnType<typeof run> = runInNewContext('run()', { run }, { timeout });
-  loaded = jq;
+  loading ??= load();
+  const { jq, context, script } = await loading;
+  context.run = () => jq.raw(input, filter, [...flags, '--']);
+  let result: ReturnType<typeof jq.raw>;
+  try {
+    result = script.runInContext(context, { timeout });
+  } catch (error) {
+    // An instance that was stopped in mid-run is not used again.
+    loading = undefined;
+    throw error;
+  }
+  const { stdout, stderr, exitCode } = result;
   // jq's exit code only tells how the last input went.
   if (exitCode !== 0 || stderr.includes('jq: error')) throw new Error(stderr || `jq exited with ${exitCode}`);
   return stdout;

@@ -48,21 +48,23 @@ const SECRETS_AFTER_A_LEAD = [
   new RegExp(String.raw`\b(secret set\s[^\n|;&]{0,300}?(?<=\s)(?:-b|--body)[ =])${VALUE}`, 'g'),
   /\b(echo (?:-n )?["']?)[^\s"'$|]{1,500}(?=["']? ?\|[^\n|;&]{0,200}(?:--password-stdin|--with-token|sudo -S))/g,
 ];
-// The lookahead takes the value without consuming it, so a harmless name cannot hide a secret one inside its value.
-const NAMED_VALUE = new RegExp(
-  String.raw`(?<![\w.$-])([\w.-]{1,80})(\\?["']?(?: ?[=:] ?| ))(?=(${VALUE.replace(']+)', ']{1,2000})')}))`,
-  'g',
-);
+// The value is not consumed with its name, so a harmless name cannot hide a secret one inside its value.
+const NAME = /(?<![\w.$-])([\w.-]{3,80})(\\?["']?(?: ?[=:] ?| ))/g;
+const VALUE_HERE = new RegExp(VALUE, 'y');
 
 function maskNamedValues(text: string): string {
   let masked = '';
   let copied = 0;
-  for (const { 0: lead, 1: name = '', 2: joint, 3: value = '', index } of text.matchAll(NAMED_VALUE)) {
+  for (const { 0: lead, 1: name = '', 2: joint, index } of text.matchAll(NAME)) {
+    const start = index + lead.length;
     // With only a blank between them, the name must look like an option or a setting, not like a word in a sentence.
-    const isProse = joint === ' ' && (!/^--|_/.test(name) || value.startsWith('-'));
-    if (index < copied || isProse || /^"?\$[{(A-Z]/.test(value) || !isSecretName(name.replace(/^-+/, '_'))) continue;
-    masked += text.slice(copied, index + lead.length) + MASK;
-    copied = index + lead.length + value.length;
+    const isProse = joint === ' ' && (!/^--|_/.test(name) || text[start] === '-');
+    const isReference = /^"?\$[{(A-Z]/.test(text.slice(start, start + 3));
+    if (index < copied || isProse || isReference || !isSecretName(name.replace(/^-+/, '_'))) continue;
+    VALUE_HERE.lastIndex = start;
+    if (!VALUE_HERE.test(text)) continue;
+    masked += text.slice(copied, start) + MASK;
+    copied = VALUE_HERE.lastIndex;
   }
   return masked + text.slice(copied);
 }

@@ -1,7 +1,8 @@
 // Secrets on their way to another machine. A token may go where tokens go: to log in, and to its own service.
 import type { Call } from '../../lib/call.ts';
 import type { Send } from '../../lib/effects/sends.ts';
-import type { Match } from '../../lib/guard.ts';
+import { groupedBy } from '../../lib/grouping.ts';
+import { type Match, perCall } from '../../lib/guard.ts';
 import { secretReads, secretsIn } from '../../lib/secret-flow/index.ts';
 import type { Secret } from '../../lib/secret-flow/secret.ts';
 import { isSecretName } from '../../lib/secrets.ts';
@@ -48,11 +49,15 @@ function belongsWith(secret: Secret, host: string): boolean {
 /** More than one token: a whole file of them, or the whole environment. */
 const isBulk = ({ kind, sealed }: Secret): boolean => sealed || kind === 'environment';
 
+const secretsReadBy = perCall((call) => groupedBy(secretReads(call), ([read]) => read.invocation));
+
 function leakedBy(send: Send, call: Call): Secret | undefined {
   const { invocation, destination, host, body, login = '', channel } = send;
-  const file = secretReads(call).find(([read]) => read.invocation === invocation && read.use === 'copy');
-  // A copy of a whole folder is asked about instead.
-  if (file && (file[1].sealed || !file[1].incidental || channel !== 'copy')) return file[1];
+  // A copy of a whole folder to another machine is asked about instead.
+  const file = secretsReadBy(call)
+    .get(invocation)
+    ?.find(([{ use }, { sealed, incidental }]) => use === 'copy' && (sealed || !incidental || channel !== 'copy'));
+  if (file) return file[1];
   const [, address = ''] = /^(?:\w+:\/\/)?(?:[^/@]*@)?(.*)/s.exec(destination) ?? [];
   const isAddress = (secret: Secret): boolean => /_ur[il]$|webhook/i.test(secret.name ?? '') && !serviceOf(secret);
   let fields = '';
@@ -65,7 +70,7 @@ function leakedBy(send: Send, call: Call): Secret | undefined {
     secret.name === undefined ||
     (channel !== 'copy' && isKnownHost && !belongsWith(secret, host) && !isAddress(secret));
   return (
-    secretsIn(rest, call).find(isStray) ??
+    secretsIn(rest, call).find((secret) => isStray(secret) && !(secret.packed && channel === 'copy')) ??
     secretsIn(fields, call).find((secret) => isBulk(secret) || (serviceOf(secret) && isStray(secret))) ??
     secretsIn(login, call).find(isBulk)
   );

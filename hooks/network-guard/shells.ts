@@ -33,7 +33,16 @@ export const destinationOf = ({ host, destination }: Send, { unknowns }: Call): 
 const isShell = ({ program, args }: Invocation): boolean =>
   SHELL.test(program) && args.every((word) => /^-[ils]+$|^--/.test(word));
 
-const shellsOf = perCall(({ invocations }) => invocations.filter(isShell));
+const runnersOf = perCall(({ invocations, unknowns }) => {
+  const unread = invocations.map(({ unreadCode = '' }) => unreadCode).join('');
+  const shells = invocations.filter(isShell);
+  return {
+    hasPipedShell: shells.some(({ outputGoesTo }) => outputGoesTo === 'pipe'),
+    runsAnything: shells.length > 0 || unread !== '' || invocations.some(({ path }) => unknowns.get(path)),
+    /** The invocations whose output is run as code. */
+    suppliers: new Set(unknowns.behind(unread).map(({ from }) => from)),
+  };
+});
 
 function isWiredToShell(send: Send, call: Call): boolean {
   const { invocation, runs } = send;
@@ -41,16 +50,10 @@ function isWiredToShell(send: Send, call: Call): boolean {
   if (isShell(invocation)) return true;
   // What a shell prints goes into the connection, and what comes back goes into the pipe that the shell reads.
   const loopsBack = invocation.outputGoesTo === 'file' && invocation.input !== undefined;
-  if (loopsBack && shellsOf(call).some(({ outputGoesTo }) => outputGoesTo === 'pipe')) return true;
   // `exec 5<>/dev/tcp/…` only opens the connection; something later runs what comes from it.
   const staysOpen = invocation.program === 'exec' || invocation.program === '';
-  return call.invocations.some(
-    (other) =>
-      (staysOpen &&
-        (isShell(other) || other.unreadCode !== undefined || call.unknowns.get(other.path) !== undefined)) ||
-      (other.unreadCode !== undefined &&
-        call.unknowns.behind(other.unreadCode).some(({ from }) => from === invocation)),
-  );
+  const { hasPipedShell, runsAnything, suppliers } = runnersOf(call);
+  return (loopsBack && hasPipedShell) || (staysOpen && runsAnything) || suppliers.has(invocation);
 }
 
 export function opensReverseShell(call: Call): Match {

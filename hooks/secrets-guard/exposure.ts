@@ -1,6 +1,7 @@
 // How a call would expose each secret that it touches.
 import type { Call } from '../../lib/call.ts';
 import type { Read, Write } from '../../lib/effects/effect.ts';
+import { groupedBy } from '../../lib/grouping.ts';
 import { perCall } from '../../lib/guard.ts';
 import { isInside } from '../../lib/paths.ts';
 import { keepsSecret, secretAt } from '../../lib/secret-flow/files.ts';
@@ -19,37 +20,37 @@ const writesOf = perCall(({ effects }): Write[] =>
   effects.filter((effect): effect is Write => effect.kind === 'write' && !/^\/dev\/(?!shm\/)/.test(effect.path)),
 );
 
+const copiesBy = perCall((call) => groupedBy(writesOf(call), ({ invocation }) => invocation));
+
+const movesOf = perCall(
+  ({ effects }) =>
+    new Map(
+      effects.flatMap((effect) => (effect.kind === 'delete' && effect.movedTo ? [[effect.path, effect.movedTo]] : [])),
+    ),
+);
+
 /** The file is as well guarded as the secret was, or is renamed to one that is before the command ends. */
-function isSafeIn({ path }: Write, secret: Secret, call: Call): boolean {
-  const move = call.effects.find((effect) => effect.kind === 'delete' && effect.path === path && effect.movedTo);
-  return keepsSecret((move?.kind === 'delete' && move.movedTo) || path, secret, call);
-}
+const isSafeIn = ({ path }: Write, secret: Secret, call: Call): boolean =>
+  keepsSecret(movesOf(call).get(path) ?? path, secret, call);
 
 function isCopiedSafely(read: Read, secret: Secret, call: Call): boolean {
-  // A folder that is copied or archived takes its `.env` along under the same name.
+  // What `find` happens to select is copied under its own name.
   if (secret.incidental && !secret.sealed) return true;
   // A container on this machine is a program that needs it.
   if (!secret.sealed && /^(?:docker|podman)$/.test(read.invocation?.program ?? '')) return true;
-  const copies = writesOf(call).filter(
-    ({ invocation, copyOf }) => invocation === read.invocation && copyOf === read.path,
-  );
+  const copies = (copiesBy(call).get(read.invocation) ?? []).filter(({ copyOf }) => copyOf === read.path);
   return copies.length > 0 && copies.every((copy) => isSafeIn(copy, secret, call));
 }
 
-/** The command itself has just filled the file with text that anyone can read, or from a template. */
-function isFreshlyWritten({ path }: Secret, call: Call): boolean {
-  const writes = writesOf(call).filter((write) => write.path === path);
-  const readAt = call.effects.findIndex((effect) => effect.kind === 'read' && effect.path === path);
+/** Files that the command itself makes, from a template or from text that anyone can read. */
+const freshFiles = perCall((call): Set<string | undefined> => {
   const isOpen = ({ copyOf, content }: Write): boolean =>
     copyOf ? !secretAt({ path: copyOf, named: copyOf }, call) : isLiteral(content?.() ?? UNKNOWN);
-  const [first] = writes;
-  return (
-    first?.change === 'replace' &&
-    call.effects.indexOf(first) < readAt &&
-    !call.disk.kindOf(first.path) &&
-    writes.every(isOpen)
+  const files = [...groupedBy(writesOf(call), ({ path }) => path)];
+  return new Set(
+    files.filter(([path, writes]) => !call.disk.kindOf(path) && writes.every(isOpen)).map(([path]) => path),
   );
-}
+});
 
 function* byReading(call: Call): Generator<Exposure> {
   for (const [read, secret] of secretReads(call)) {
@@ -71,7 +72,8 @@ function* byPrinting(call: Call): Generator<Exposure> {
     if (secret.sealed && !secret.path) yield { secret, what: `This reads ${secret.label}.` };
   }
   for (const secret of secretsIn(call.printed, call)) {
-    if (!isFreshlyWritten(secret, call)) yield { secret, what: `This prints ${secret.label} into the transcript.` };
+    if (secret.sealed || !freshFiles(call).has(secret.path))
+      yield { secret, what: `This prints ${secret.label} into the transcript.` };
   }
   for (const write of writesOf(call)) {
     if (write.copyOf || !write.invocation || !isKnown(write.path)) continue;
@@ -121,5 +123,7 @@ function isProtected({ kind, path = '' }: Secret, { policy, places }: Call): boo
 }
 
 export const exposures: (call: Call) => Exposure[] = perCall((call) =>
-  [...byReading(call), ...byPrinting(call), ...byTracing(call)].filter(({ secret }) => isProtected(secret, call)),
+  [...byReading(call), ...byPrinting(call), ...byTracing(call)].filter(
+    ({ secret }) => !secret.packed && isProtected(secret, call),
+  ),
 );

@@ -147,6 +147,6 @@ export function secretsUnder(folder: string, call: Call): Secret[] {
 }
 
 /** The secret files that stand directly in a folder. */
-export function secretsAtTopOf(folder: string, call: Call): Secret[] {
-  return call.disk.namesIn(folder).flatMap((name) => byName(`${folder}/${name}`, false, call) ?? []);
+export function secretsAtTopOf(folder: string, call: Call, wanted = (_name: string): boolean => true): Secret[] {
+  return call.disk.namesIn(folder).flatMap((name) => (wanted(name) && byName(`${folder}/${name}`, false, call)) || []);
 }

@@ -2,6 +2,7 @@
 import type { Call } from '../call.ts';
 import type { Read } from '../effects/effect.ts';
 import { baseName } from '../paths.ts';
+import { isEnvFileName } from '../secret-places.ts';
 import type { Selection } from '../selection.ts';
 import { matchesText } from '../shell/globs.ts';
 import { secretAt, secretsAtTopOf, secretsUnder } from './files.ts';
@@ -65,6 +66,11 @@ export function secretsReachedBy(read: Read, call: Call): Secret[] {
   const reached = (secrets: Secret[], isIgnored: boolean): Secret[] =>
     secrets.filter((secret) => opens(read, secret.path?.slice(path.length) ?? '', isIgnored));
   // Only the top of a folder is looked at for loose files: walking a whole project on each search would be too slow.
-  const loose = read.invocation ? secretsAtTopOf(path, call).filter(({ lines }) => lines || read.use === 'copy') : [];
-  return byTheWay([...reached(secretsUnder(path, call), false), ...reached(loose, true)]);
+  const isSearch = !read.invocation || searchOf(read.invocation) !== undefined;
+  const loose =
+    isSearch && !opens(read, '/.env', true) ? [] : secretsAtTopOf(path, call, isSearch ? isEnvFileName : undefined);
+  return byTheWay([
+    ...reached(secretsUnder(path, call), false),
+    ...reached(loose, true).map((secret) => ({ ...secret, packed: !isSearch && !secret.sealed })),
+  ]);
 }

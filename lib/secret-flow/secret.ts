@@ -9,6 +9,8 @@ export interface Secret {
   sealed: boolean;
   /** The command names a folder or a search, and this only happens to be in it. */
   incidental?: boolean;
+  /** It travels inside a whole folder that is copied or packed, and keeps its name there. */
+  packed?: boolean;
   /** For a file, where it is. */
   path?: string;
   /** For a variable, its name. */

@@ -76,7 +76,7 @@ verdictTable('secrets-guard', {
       grep postgres .env
       grep -rn DATABASE_URL .
       rg -uu API_KEY
-      find . -name '.env*' -exec cat {} \;
+         find . -name '.env*' -exec cat {} \;
       cp .env .env.example
       dotenvx get API_KEY
       cat .env > notes.txt
@@ -158,6 +158,10 @@ verdictTable('secrets-guard', {
       git grep API_KEY
       find . -type f | xargs grep -n apiKey
       cp -r . /tmp/copy
+      tar c . | tar x -C /tmp/copy
+      tar czf - . > /tmp/app.tgz
+      tar cz . | wc -c
+      diff -r . /tmp/copy -q
       tar czf /tmp/app.tgz .`).map(withEnv),
     'echo "${API_KEY:+set} ${API_KEY:0:4}"',
     under({ envFiles: 'project' }, 'cat .env'),
