@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { after, test } from 'node:test';
 import { parse } from 'jsonc-parser';
+import { pin } from '../../lib/policy/trust.ts';
 import { createFixture, verdictTable } from '../support/fixture.ts';
 
 const only = 'custom-rules-guard';
@@ -104,4 +105,13 @@ test('a reason that a repository supplies stays one short line', async () => {
   await startWith({ command: 'make', reason: `a\n\u001b[2Jb${'c'.repeat(5000)}` });
   const { message } = await world.judge('make', { only });
   assert.ok(message.length < 600 && !/\p{Cc}/u.test(message), message);
+});
+
+test("trusting a repository does not drop the user's rules", async () => {
+  world.reset([], { customRules: [ruleOf({ command: 'make' })] });
+  const text = JSON.stringify({ customRules: [ruleOf({ command: 'just' })], secrets: { envFiles: 'allow' } });
+  pin(`${world.home}/.parapet`, new Map([[world.write('.parapet.json', text), text]]));
+  const { verdict, context } = await world.judge('make', { only });
+  assert.equal(context.policy.secrets.envFiles, 'allow');
+  assert.equal(verdict, 'deny');
 });
