@@ -9,6 +9,8 @@ import { guard as freshness } from './hook-freshness-audit.ts';
 import { guard as infrastructure } from './infrastructure-guard.ts';
 import { guard as integrity } from './integrity-check.ts';
 import { guard as network } from './network-guard.ts';
+import { guard as treeDetector } from './non-npm-tree-detector.ts';
+import { guard as auditOnInstall } from './npm-audit-on-install.ts';
 import { guard as selfCheck } from './observability-self-check.ts';
 import { guard as persistence } from './persistence-guard.ts';
 import { guard as readScope } from './read-scope-guard.ts';
@@ -16,6 +18,8 @@ import { guard as secrets } from './secrets-guard.ts';
 import { guard as selfProtection } from './self-protection-guard.ts';
 import { guard as supplyChain } from './supply-chain-guard.ts';
 import { guard as selftest } from './supply-chain-guard-selftest.ts';
+import { guard as rescan } from './supply-chain-rescan.ts';
+import { guard as rescanWorker } from './supply-chain-rescan-worker.ts';
 import { guard as workflowPosture } from './workflow-posture-check.ts';
 import { guard as worktreeScope } from './worktree-scope-guard.ts';
 
@@ -37,6 +41,10 @@ export const GUARDS: readonly Guard[] = [
   // 3: supply chain
   supplyChain,
   selftest,
+  auditOnInstall,
+  rescan,
+  rescanWorker,
+  treeDetector,
   // 4: watching the guards
   selfProtection,
   integrity,
