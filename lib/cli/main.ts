@@ -4,13 +4,19 @@ import manifest from '../../package.json' with { type: 'json' };
 import type { Guard } from '../guard.ts';
 import { messageOf } from '../text.ts';
 import { useGuards } from './context.ts';
+import { register as doctor } from './doctor.ts';
 import { register as engine } from './engine.ts';
 import { register as explain } from './explain.ts';
+import { register as history } from './history.ts';
 import { register as integrity } from './integrity.ts';
 import { CommandError, EXIT, examples } from './output.ts';
+import { register as overrides } from './overrides.ts';
+import { register as policy } from './policy.ts';
 import { register as prePush } from './pre-push.ts';
 import { register as run } from './run.ts';
 import { register as setup } from './setup.ts';
+import { register as status } from './status.ts';
+import { register as supplyChain } from './supply-chain.ts';
 import { register as undo } from './undo.ts';
 import { register as wiring } from './wiring.ts';
 
@@ -20,11 +26,17 @@ const AREAS: readonly ((program: Command) => void)[] = [
   wiring,
   setup,
   // Looking
+  status,
+  doctor,
   explain,
+  policy,
+  history,
   // Acting
   undo,
   integrity,
   run,
+  overrides,
+  supplyChain,
   // Machinery
   prePush,
   engine,

@@ -1,0 +1,76 @@
+// Settings of a host that let through, unasked, more than their author is likely to have meant.
+import { type HostName, hostFiles } from '../../hosts/files.ts';
+import { maskSecrets } from '../../secrets.ts';
+import type { Where } from '../../wiring/index.ts';
+import { readSettings } from '../../wiring/plugins.ts';
+
+export interface RiskyRule {
+  file: string;
+  /** As written, so it may hold a secret. */
+  rule: string;
+  /** Follows the rule in a sentence. */
+  risk: string;
+}
+
+const ALLOW_LISTS = ['permissions.allow', 'permission.allow', 'tools.allowed'];
+const SHELL_TOOLS = ['Bash', 'Shell', 'ShellTool', 'run_shell_command', 'PowerShell'];
+
+/** Risky when any arguments may follow. */
+const PREFIXES: [RegExp, string][] = [
+  [/^$/, 'allows every command'],
+  [
+    /^(?:(?:ba|z|da|fi)?sh|python[\d.]*|node|deno|bun|ruby|perl|php|osascript)(?: -[ce])?$|^(?:eval|exec|env|xargs|find|source|timeout|nohup)$/,
+    'allows any code to run',
+  ],
+  [/^(?:npx|bunx|uvx|uv run|pipx run|npm exec|(?:pnpm|yarn) dlx|npm|pnpm|yarn|uv)$/, 'allows any package to run'],
+  [/^(?:sudo|doas|su|docker|docker run)$/, 'allows anything as root'],
+  [/^(?:curl|wget|nc|ssh|scp|rsync)$/, 'allows sending files anywhere'],
+  [/^(?:rm(?: -\w+)?|dd|chmod|chown)$/, 'allows changing or deleting any file'],
+  [/^(?:git|gh|gh api|aws|gcloud|az|kubectl|terraform)$/, 'allows every subcommand, destructive ones too'],
+];
+
+const SWITCHES: [key: string, value: unknown, risk: string][] = [
+  ['permissions.defaultMode', 'bypassPermissions', 'turns every permission prompt off'],
+  ['enableAllProjectMcpServers', true, "starts any repository's MCP servers unasked"],
+  ['sandbox_mode', 'danger-full-access', "turns the host's sandbox off"],
+  ['permission.bash', 'allow', 'allows every command'],
+];
+
+export function riskOf(rule: string): string | undefined {
+  if (maskSecrets(rule) !== rule) return 'holds a secret';
+  const [, tool = '', pattern] = /^(\w+)(?:\((.*)\))?$/s.exec(rule.trim()) ?? [];
+  if (SHELL_TOOLS.includes(tool)) {
+    // A rule for Bash is exact unless it ends in a star; the other tools' rules are prefixes.
+    if (tool === 'Bash' && pattern !== undefined && !pattern.endsWith('*')) return undefined;
+    const prefix = (pattern ?? '').replace(/:?\*$/, '').trim();
+    return PREFIXES.find(([fits]) => fits.test(prefix.replace(/^\/\S*\//, '')))?.[1];
+  }
+  const reachesAll = /^(?:~|\/|\/\/(?:Users|home)\/[^/]+)\/\*\*$/.test(pattern ?? '');
+  if (/^(?:Read|Edit|Write)$/.test(tool) && reachesAll) return 'covers your whole home folder';
+  return undefined;
+}
+
+const valueAt = (settings: unknown, key: string): unknown =>
+  key.split('.').reduce((inner, name) => (inner as Record<string, unknown> | undefined)?.[name], settings);
+
+function settingsIn(path: string): unknown {
+  try {
+    return readSettings(path);
+  } catch {
+    // The check of the host's wiring reports it.
+    return undefined;
+  }
+}
+
+export function riskyRules(host: HostName, where: Where): RiskyRule[] {
+  const files = hostFiles(host, where, where.env).filter(({ role }) => role === 'settings');
+  return [...new Set(files.map(({ path }) => path))].flatMap((file) => {
+    const settings = settingsIn(file);
+    const allowed = ALLOW_LISTS.flatMap((key) => valueAt(settings, key)).filter((rule) => typeof rule === 'string');
+    const set = SWITCHES.filter(([key, value]) => valueAt(settings, key) === value);
+    return [
+      ...allowed.flatMap((rule) => [riskOf(rule) ?? []].flat().map((risk) => ({ file, rule, risk }))),
+      ...set.map(([key, value, risk]) => ({ file, rule: `${key} = ${value}`, risk })),
+    ];
+  });
+}

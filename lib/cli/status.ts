@@ -1,0 +1,88 @@
+// parapet status
+import type { Command } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { runningEngine } from '../engine/stop.ts';
+import { statOf } from '../files.ts';
+import { frictionOf } from '../history/friction.ts';
+import { lastFired } from '../hook-fired-log.ts';
+import { HOST_NAMES } from '../hosts/files.ts';
+import { displayPath } from '../paths.ts';
+import { projectPolicyPath, userPolicyPath } from '../policy/load.ts';
+import { headline, standings } from '../supply-chain/watch/summary.ts';
+import { counted, shown } from '../text.ts';
+import { DAY_MS, minuteOf } from '../times.ts';
+import { offState } from '../verdict/overrides.ts';
+import { hostStatus } from '../wiring/status.ts';
+import { contextHere } from './context.ts';
+import { ago, fields, figure } from './layout.ts';
+import { examples, paint, print, printJson } from './output.ts';
+
+async function status({ json }: { json?: boolean }): Promise<void> {
+  const context = contextHere();
+  const { places, policy, loaded, guards } = context;
+  const { state } = places;
+  const { version } = manifest;
+  const off = offState(state);
+  const hosts = HOST_NAMES.map((host) => hostStatus(host, { ...places, env: process.env }))
+    .filter(({ present, state }) => present || state !== 'not installed')
+    .map((host) => ({ ...host, lastFired: lastFired(state, { where: ['host', host.host] })?.time }));
+  const inMode = (mode: string): string[] =>
+    guards.map(({ name }) => name).filter((name) => policy.guards[name] === mode);
+  const modes = { on: inMode('on'), observe: inMode('observe'), off: inMode('off') };
+  const files = [userPolicyPath(places), projectPolicyPath(places)].filter((path) => statOf(path));
+  const { calls, interruptions, overridden } = frictionOf(context, { since: Date.now() - DAY_MS });
+  const trees = standings(state);
+  const malware = trees.flatMap((tree) => tree.malware).length;
+  const engine = await runningEngine(state);
+  const { problems, loosened } = loaded;
+  if (json) {
+    const iso = (time?: number): string | null => (time ? new Date(time).toISOString() : null);
+    return printJson({
+      version,
+      on: !off,
+      offUntil: iso(off?.until),
+      project: places.project,
+      hosts: hosts.map((host) => ({ ...host, lastFired: iso(host.lastFired) })),
+      guards: modes,
+      policy: { files, problems, loosened },
+      lastDay: { calls, interruptions, overridden },
+      supplyChain: { trees: trees.length, malware },
+      engine: engine ?? null,
+    });
+  }
+  const hostLines = hosts.map(({ title, state, via, lastFired }) =>
+    state === 'on'
+      ? `${title}: on (${via}), ${lastFired ? `last fired ${ago(lastFired)}` : 'not fired yet'}`
+      : `${title}: ${paint('yellow', state)}`,
+  );
+  const exceptions = (['observe', 'off'] as const).flatMap((mode) =>
+    modes[mode].length > 0 ? [`${mode}: ${modes[mode].join(', ')}`] : [],
+  );
+  const layers = ['defaults', ...files.map((path) => shown(displayPath(path, places)))].join(' + ');
+  const broken =
+    problems.length > 0 ? [paint('red', `${counted(problems.length, 'problem')}: see \`parapet doctor\``)] : [];
+  const infected = malware > 0 ? paint('red', '; MALWARE: see `parapet rescan`') : '';
+  const isWired = hosts.some((host) => host.state === 'on');
+  const standing = isWired ? paint('green', 'on') : paint('yellow', 'not wired into any host: run `parapet init`');
+  print(
+    `Parapet ${version} is ${off ? paint('red', `OFF until ${off.until ? minuteOf(off.until) : 'you run `parapet on`'}`) : standing}.`,
+    '',
+    ...fields([
+      ['Hosts', hostLines.join('\n') || 'none found'],
+      ['Guards', [`${modes.on.length} on`, ...exceptions].join('; ')],
+      ['Policy', [layers, ...loosened, ...broken].join('\n')],
+      ['Last 24 h', `${figure(calls)} judged, ${figure(interruptions)} interrupted, ${figure(overridden)} overridden`],
+      ['Rescans', trees.length > 0 ? headline(trees, places).replace(/^.*?: /, '') + infected : 'no trees scanned yet'],
+      ['Engine', engine ? `running, process ${engine}` : 'idle; the next call starts it'],
+    ]),
+  );
+}
+
+export function register(program: Command): void {
+  program
+    .command('status')
+    .description('show where Parapet is on, and what it has done lately')
+    .option('--json', 'print JSON')
+    .addHelpText('after', examples('parapet status', 'parapet status --json'))
+    .action(status);
+}

@@ -1,0 +1,104 @@
+// Judges the calls in Claude Code's transcripts as a rehearsal: nothing is run, fetched or logged.
+import { callText } from '../audit-log.ts';
+import type { Environment, ToolEvent } from '../event.ts';
+import type { Guard } from '../guard.ts';
+import { claude } from '../hosts/claude.ts';
+import { callsIn, type PastCall, type Transcript } from '../hosts/transcript.ts';
+import { isInside, upwardsFrom } from '../paths.ts';
+import type { LoadedPolicy } from '../policy/load.ts';
+import { maskSecrets } from '../secrets.ts';
+import { contextOf, judge } from '../verdict/judge.ts';
+import type { Verdict } from '../verdict/outcome.ts';
+
+interface Ruling {
+  verdict: Verdict;
+  guard: string;
+  rule: string;
+  call: string;
+  reason: string;
+}
+
+export interface Replayed extends Ruling {
+  time: string;
+  sessionId: string;
+  cwd: string;
+  tool: string;
+}
+
+export interface Replay {
+  sessions: number;
+  calls: number;
+  /** Calls whose input is not what their tool takes. They are not among `calls`. */
+  unreadable: number;
+  /** Every call that would not have passed in silence, oldest first. */
+  findings: Replayed[];
+}
+
+export interface Setup {
+  guards: readonly Guard[];
+  env: Environment;
+  since?: number | undefined;
+  project?: string | undefined;
+  onProgress?(calls: number, done: number): void;
+}
+
+// Most calls never wait. Those that do, wait for git.
+const AT_ONCE = 8;
+
+/** The host names a transcript's folder after where the session started, with a dash for each other character. */
+const startedIn = ({ path }: Transcript, cwd: string): string =>
+  upwardsFrom(cwd).find((folder) => path.includes(`/${folder.replace(/[^A-Za-z0-9]/g, '-')}/`)) ?? cwd;
+
+function eventOf({ tool, input, cwd }: PastCall, env: Environment): ToolEvent | undefined {
+  try {
+    const payload = { hook_event_name: 'PreToolUse', cwd, tool_name: tool, tool_input: input };
+    return claude.toEvent(payload, env) as ToolEvent;
+  } catch {
+    return undefined;
+  }
+}
+
+async function rulingOn(event: ToolEvent, guards: readonly Guard[], loaded: LoadedPolicy): Promise<Ruling | undefined> {
+  // With its policy handed over, the judge rules even while Parapet is switched off.
+  const { outcome, decisive } = await judge({ ...event, unattended: false }, guards, { rehearsal: true, loaded });
+  if (!decisive || outcome.verdict === 'pass') return undefined;
+  const { guard, rule, what } = decisive;
+  return { verdict: outcome.verdict, guard, rule, call: callText(event), reason: maskSecrets(what) };
+}
+
+export async function replay(transcripts: readonly Transcript[], setup: Setup): Promise<Replay> {
+  const { guards, since, project, onProgress } = setup;
+  const result = { calls: 0, unreadable: 0, findings: [] as Replayed[] };
+  const [sessions, seen] = [new Set<string>(), new Set<string>()];
+  const projects = new Map<string, { env: Environment; loaded: LoadedPolicy }>();
+
+  async function visit(call: PastCall, transcript: Transcript): Promise<void> {
+    const { id, time, cwd, tool, outcome } = call;
+    // A fork repeats its parent's calls.
+    if (outcome === 'invalid' || (project && !isInside(cwd, project)) || seen.has(`${id} ${time}`)) return;
+    seen.add(`${id} ${time}`);
+    const projectDir = startedIn(transcript, cwd);
+    const there = projects.get(projectDir) ?? {
+      env: { ...setup.env, CLAUDE_PROJECT_DIR: projectDir },
+      loaded: contextOf({ cwd: projectDir, projectDir, env: setup.env }, guards).loaded,
+    };
+    projects.set(projectDir, there);
+    const event = eventOf(call, there.env);
+    result[event ? 'calls' : 'unreadable']++;
+    const { sessionId } = transcript;
+    sessions.add(sessionId);
+    const ruling = event && (await rulingOn(event, guards, there.loaded));
+    if (ruling) result.findings.push({ time: new Date(time).toISOString(), ...ruling, sessionId, cwd, tool });
+  }
+
+  for (const [done, transcript] of transcripts.entries()) {
+    onProgress?.(result.calls, done);
+    const calls = callsIn(transcript.path, since);
+    const drain = async (): Promise<void> => {
+      for (const call of calls) await visit(call, transcript);
+    };
+    await Promise.all(Array.from({ length: AT_ONCE }, drain));
+  }
+  result.findings.sort((a, b) => a.time.localeCompare(b.time));
+  return { sessions: sessions.size, ...result };
+}
