@@ -96,23 +96,23 @@ for (const [path, text] of Object.entries(GENERATED))
 
 for (const guard of GUARDS) {
   it(`runs hooks/${guard.name}.ts alone`, () => {
-    const alone = (payload) =>
-      spawnSync(process.execPath, ['--import', 'tsx', `hooks/${guard.name}.ts`], {
-        cwd: INSTALL_ROOT,
-        env: world.env,
-        input: JSON.stringify(payload),
-        encoding: 'utf8',
-      });
-    const other = guard.name === 'bash-destructive-guard' ? 'crontab -r' : 'git push -f';
-    for (const { example, expected } of [
-      ...(isGate(guard) ? canariesOf(guard) : []),
-      { example: other, expected: 'pass' },
-    ]) {
-      const { status, stdout, stderr } = alone(world.payloadOf(example));
-      const answer = JSON.parse(stdout || '{}').hookSpecificOutput;
+    const alone = (host, payload) => {
+      const options = { cwd: INSTALL_ROOT, env: world.env, input: JSON.stringify(payload), encoding: 'utf8' };
+      const { status, stdout, stderr } = spawnSync(
+        process.execPath,
+        ['--import', 'tsx', `hooks/${guard.name}.ts`, host],
+        options,
+      );
       assert.equal(status, 0, stderr);
-      assert.equal(answer?.permissionDecision ?? (answer ? 'note' : 'pass'), expected, stdout);
+      return stdout;
+    };
+    for (const { stops, expected } of isGate(guard) ? canariesOf(guard) : []) {
+      assert.equal(JSON.parse(alone('canary', { guard: guard.name, stops })).verdict, expected);
     }
+    assert.equal(
+      alone('claude', world.payloadOf('git push -f')).includes('"deny"'),
+      guard.name === 'bash-destructive-guard',
+    );
   });
 }
 
