@@ -13,6 +13,7 @@ import { shown } from '../lib/text.ts';
 const TRIGGER = 'pull_request_target';
 const WORKFLOW = /\/\.github\/workflows\/[^/]+\.ya?ml$/i;
 const WORKFLOW_FOLDER = /\/\.github(?:\/workflows)?$/i;
+const IN_BROKEN_YAML = /^[-? \t'"]{0,80}(?:on['"]? ?:[^#\r\n]{0,500})?pull_request_target\b/m;
 // Comments, comparisons, and what a substitution or a deletion looks for.
 const NOT_AN_ADDITION = [
   /(?<![^\s])#.*/g,
@@ -27,17 +28,19 @@ const mentionsTrigger = (text: string): boolean =>
 function hasTrigger(text: string | undefined): boolean {
   // Only an escape can spell the trigger in other letters.
   if (!text?.includes(TRIGGER) && !text?.includes('\\')) return false;
-  return parseAllDocuments(text, { merge: true, uniqueKeys: false, logLevel: 'silent' }).some((document) => {
-    try {
-      const workflow = document.toJS();
-      // YAML 1.1 reads the key `on` as true.
-      const events = [workflow?.on, workflow?.true].flat();
-      const names = events.flatMap((event) => (event instanceof Object ? Object.keys(event) : String(event).trim()));
-      return names.includes(TRIGGER) || (document.errors.length > 0 && mentionsTrigger(text));
-    } catch {
-      return mentionsTrigger(text);
-    }
-  });
+  return parseAllDocuments(text.replace(/\r\n?/g, '\n'), { merge: true, uniqueKeys: false, logLevel: 'silent' }).some(
+    (document) => {
+      try {
+        const workflow = document.toJS();
+        // YAML 1.1 reads the key `on` as true.
+        const events = [workflow?.on, workflow?.true].flat();
+        const names = events.flatMap((event) => (event instanceof Object ? Object.keys(event) : String(event).trim()));
+        return names.includes(TRIGGER) || (document.errors.length > 0 && IN_BROKEN_YAML.test(text));
+      } catch {
+        return IN_BROKEN_YAML.test(text);
+      }
+    },
+  );
 }
 
 /** When the result cannot be told: the edit itself, and the arguments of the programs that produce the text. */

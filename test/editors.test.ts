@@ -24,6 +24,8 @@ for (const [command, expected] of [
   [`awk -F: -v x=1 '{ print $1 }' y=2 f`, 'print f'],
   [`gawk -i inplace '{ print }' f`, 'load f; edit f'],
   [`jq -r --arg a b '.a' f`, 'print f'],
+  ['./make-diff | patch -d src -p1', 'edit src/…'],
+  ['./make-diff | git -C src apply', 'edit src/…'],
   ['jq -n env', 'run printenv'],
   ['jq .env f', 'print f'],
   [`yq e -i '.a = 1' f`, 'load f; edit f'],

@@ -16,6 +16,7 @@ verdictTable('workflow-posture-check', {
     ...[
       `on:\n  - push\n  - ${T}\n`,
       `on: {${T}}\n`,
+      `# note\ron:\r  ${T}:\r`,
       `'on':\n  ? ${T}\n`,
       `on: "pull_request_\\\n  target"\n`,
       `on: >-\n  ${T}\n`,
@@ -43,6 +44,7 @@ verdictTable('workflow-posture-check', {
     stored('ln -s ../../template/workflows/a.yml .github/workflows/a.yml'),
   ],
   pass: [
+    write(`on: push\njobs:\n\ta:\n\t\trun: echo ${T}\n`),
     write(`on: push\njobs:\n  a:\n    if: github.event_name != '${T}'\n    steps:\n      - run: echo ${T}\n`),
     write(`on:\n  push:\n    branches: [${T}]\n`),
     write(`on: ${T}\n`, '.github/workflows/README.md'),

@@ -4,6 +4,7 @@ import { applyPatch, parsePatch, reversePatch, type StructuredPatch } from 'diff
 import { Unreadable } from '../../limits.ts';
 import { absolute, upwardsFrom } from '../../paths.ts';
 import { type Arguments, parseArguments } from '../../shell/arguments.ts';
+import { isLiteral, UNKNOWN } from '../../shell/unknowns.ts';
 import { messageOf, shown } from '../../text.ts';
 import { edited } from '../edited.ts';
 import type { Program, Recorder } from '../program.ts';
@@ -73,6 +74,11 @@ function recordFile(file: StructuredPatch, pathOf: (name: string) => string, rec
   if (file.isRename) record.delete(source, { movedTo: record.target(destination).path });
 }
 
+/** A diff that another program makes may change anything in the folder. */
+function recordUnread(diff: string, folder: string, record: Recorder): void {
+  if (!isLiteral(diff)) record.write(`${folder}/${UNKNOWN}`, { change: 'edit' });
+}
+
 export const DIFF_APPLIERS: Program[] = [
   {
     names: 'patch gpatch',
@@ -94,7 +100,7 @@ export const DIFF_APPLIERS: Program[] = [
       }
       if (named !== undefined && files.length === 0) {
         record.write(under(folder, output ?? named), { change: 'edit', fragment: diff });
-      }
+      } else if (files.length === 0) recordUnread(diff, folder, record);
     },
   },
   {
@@ -112,7 +118,10 @@ export const DIFF_APPLIERS: Program[] = [
       const folder = record.target(git.values('-C').reduce(under, '.')).path;
       const top = upwardsFrom(folder).find((above) => record.disk.kindOf(join(above, '.git'))) ?? folder;
       for (const patchFile of args.operands.length > 0 ? args.operands : ['-']) {
-        for (const file of filesIn(diffText(patchFile, folder, record), args)) {
+        const diff = diffText(patchFile, folder, record);
+        const files = filesIn(diff, args).filter(({ newFileName }) => newFileName !== undefined);
+        if (files.length === 0) recordUnread(diff, under(folder, args.value('--directory') ?? '.'), record);
+        for (const file of files) {
           // The names in git's own diffs start at the top of the work tree.
           const base = under(file.isGit ? top : folder, args.value('--directory') ?? '.');
           recordFile(file, (name) => under(base, stripped(name, args.value('-p') ?? '1') || name), record);
