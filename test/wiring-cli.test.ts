@@ -88,3 +88,24 @@ test('settings that leave the hooks alone do not stop the start, and a project t
   world.write('.claude/settings.local.json', '{"disableAllHooks":true}');
   assert.match(cli('claude').stderr, /disableAllHooks in .*settings\.local\.json/);
 });
+
+test("Pi's extension runs an asked call only if the person at its screen agrees", async (t) => {
+  cli('install', 'pi');
+  const handlers = {};
+  const extension = await import(`${world.home}/.pi/agent/extensions/parapet.ts`);
+  (extension.default.default ?? extension.default)({
+    on: (name, handler) => Object.assign(handlers, { [name]: handler }),
+  });
+  // The extension starts the launcher with Pi's own environment.
+  const own = process.env;
+  process.env = world.env;
+  t.after(() => Object.assign(process, { env: own }));
+  const answer = (hasUI, agrees) =>
+    handlers.tool_call(
+      { toolName: 'bash', toolCallId: 'a', input: { command: 'git push --force-with-lease' } },
+      { cwd: world.project, hasUI, sessionManager: { getSessionId: () => 's' }, ui: { confirm: async () => agrees } },
+    );
+  assert.equal(await answer(true, true), undefined);
+  assert.match((await answer(true, false)).reason, /git\/force-with-lease/);
+  assert.equal((await answer(false, true)).block, true);
+});

@@ -206,6 +206,7 @@ const SILENCED = [
   ['claude', ({ change }) => change(SETTINGS, '"PreToolUse"', '"Stop"'), /incomplete/],
   ['copilot', ({ write }) => write('project/.claude/settings.json', '{"disableAllHooks":true}'), /disableAll/],
   ['gemini', ({ write }) => write('project/.gemini/settings.json', '{"hooksConfig":{"enabled":false}}'), /enabled/],
+  ['gemini', ({ write }) => write('.gemini/trustedFolders.json', '{"/":"DO_NOT_TRUST"}'), /does not trust/],
   ['grok', ({ write }) => write('.grok/disabled-hooks', 'global/parapet:pre_tool_use[0].hooks[0]\n'), /disabled-/],
   ['pi', ({ write }) => write('.pi/agent/settings.json', '{"extensions":["-extensions/parapet.ts"]}'), /extensions/],
   ['opencode', ({ where }) => Object.assign(where.env, { OPENCODE_PURE: '1' }), /OPENCODE_PURE/],
@@ -248,4 +249,26 @@ test('deny rules cover the credentials that exist, and follow the policy', (t) =
     [true, true, false],
   );
   assert.deepEqual(rulesFor('project', false), []);
+});
+
+test('Gemini: a trusted project inside a distrusted folder is no problem', async (t) => {
+  const { step, write, where } = scratch(t);
+  step(turnOn, 'gemini');
+  write('.gemini/trustedFolders.json', JSON.stringify({ [where.project]: 'TRUST_FOLDER', '/': 'DO_NOT_TRUST' }));
+  assert.deepEqual(await hostProblems('gemini', where), []);
+});
+
+test('Codex: trust is recorded under the path that Codex uses', (t) => {
+  const { step, read, where } = scratch(t, { '.codex/config.toml': '' });
+  const link = join(where.home, 'link');
+  fs.symlinkSync('.', link);
+  for (const [env, folder] of [
+    [{ HOME: link }, link],
+    [{ CODEX_HOME: `${link}/.codex/` }, where.home],
+  ]) {
+    Object.assign(where.env, env);
+    step(turnOn, 'codex');
+    assert.ok(read('.codex/config.toml').includes(`"${folder}/.codex/hooks.json:pre_tool_use:0:0"`));
+    step(uninstall, 'codex');
+  }
 });

@@ -14,7 +14,7 @@ import { messageOf, shown } from '../text.ts';
 import { addDenyRules, denyRules } from '../wiring/deny-rules.ts';
 import { type Change, Draft, isPresent, turnOff, turnOn, uninstall, type Where } from '../wiring/index.ts';
 import { AGENTS, type Agent, hookOptions, obstacles } from '../wiring/launch.ts';
-import { offSwitches } from '../wiring/status.ts';
+import { offSwitches } from '../wiring/off-switches.ts';
 import { contextHere } from './context.ts';
 import { CommandError, confirm, EXIT, examples, paint, print, printJson } from './output.ts';
 

@@ -1,6 +1,8 @@
 // Codex silently skips a hook until its config.toml holds a hash of the hook's definition, under the hook's position.
 import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
+import { existsSync, realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'smol-toml';
@@ -58,11 +60,18 @@ function statesIn(text: string): Record<string, unknown> {
   }
 }
 
+/** Codex resolves the links in CODEX_HOME, and not those in HOME. */
+function fileAsCodexNamesIt({ home, env }: Where): string {
+  if (!env.CODEX_HOME) return resolve(env.HOME || home, '.codex/hooks.json');
+  return resolve(existsSync(env.CODEX_HOME) ? realpathSync(env.CODEX_HOME) : env.CODEX_HOME, 'hooks.json');
+}
+
 /** Runs an edit of the hooks file, and brings the recorded trust into step with it. */
 export function keepingTrust(draft: Draft, editHooks: () => void): void {
   const file = wiringFile('codex', draft.where);
   const config = `${hostFolder('codex', draft.where.home, draft.where.env)}/config.toml`;
-  const keyOf = ({ event, position }: Handler): string => trustKey(file, event, position);
+  const named = fileAsCodexNamesIt(draft.where);
+  const keyOf = ({ event, position }: Handler): string => trustKey(named, event, position);
   const own = (handlers: Handler[]): Handler[] => handlers.filter(({ launcher }) => launcher);
   const others = (handlers: Handler[]): string[] => handlers.filter(({ launcher }) => !launcher).map(keyOf);
   const before = handlersIn(draft, file);

@@ -8,7 +8,8 @@ import { INSTALL_ROOT } from '../places.ts';
 import { trustHash, trustKey } from './codex-trust.ts';
 import type { Where } from './draft.ts';
 import { entriesFor } from './entries.ts';
-import { hostProblems, hostStatus, offSwitches } from './status.ts';
+import { offSwitches } from './off-switches.ts';
+import { hostProblems, hostStatus } from './status.ts';
 
 export const AGENTS = ['claude', 'codex', 'gemini', 'copilot'] as const;
 export type Agent = (typeof AGENTS)[number];

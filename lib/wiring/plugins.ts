@@ -1,25 +1,16 @@
 // Parapet as a plugin, which the host installs and removes itself.
 
-import { getNodeValue } from 'jsonc-parser';
-import { parse } from 'smol-toml';
 import { readText } from '../files.ts';
 import { HOSTS, type HostName, hostFolder } from '../hosts/files.ts';
 import { isRecord } from '../hosts/payload.ts';
+import { parseSettings } from '../hosts/settings-text.ts';
 import type { Draft } from './draft.ts';
 import { set, valueAt } from './json-file.ts';
-import { treeOf } from './json-text.ts';
 
 export interface Plugin {
   id: string;
   enabled: boolean;
   file: string;
-}
-
-/** Throws for a file that does not parse. */
-export function readSettings(path: string): unknown {
-  const text = readText(path);
-  if (!text?.trim()) return undefined;
-  return path.endsWith('.toml') ? parse(text) : getNodeValue(treeOf(text));
 }
 
 export function pluginsIn(host: HostName, draft: Draft): Plugin[] {
@@ -31,8 +22,8 @@ export function pluginsIn(host: HostName, draft: Draft): Plugin[] {
       .map(([id, value]) => ({ id, enabled: (isRecord(value) ? value.enabled : value) !== false, file }));
   if (host === 'codex') {
     const file = `${folder}/config.toml`;
-    const listed = draft.read(file)?.includes('parapet@') && (readSettings(file) as { plugins?: unknown }).plugins;
-    return own(listed, file);
+    const settings = parseSettings(file, draft.read(file));
+    return own(isRecord(settings) && settings.plugins, file);
   }
   if (host !== 'claude' && host !== 'copilot') return [];
   const inProject = host === 'claude' ? ['settings.json', 'settings.local.json'] : [];

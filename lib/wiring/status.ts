@@ -1,14 +1,14 @@
 // Whether each host is wired, and whatever would keep its hooks from running all the same.
 import { accessSync, constants } from 'node:fs';
-import { readText } from '../files.ts';
-import { HOSTS, type HostName, hostFiles, hostFolder, switchedOff } from '../hosts/files.ts';
-import { messageOf, shown } from '../text.ts';
+import { HOSTS, type HostName } from '../hosts/files.ts';
+import { messageOf } from '../text.ts';
 import { listedByCodex } from './codex-trust.ts';
 import { Draft, type Where } from './draft.ts';
 import { LAUNCHER, wiringFile } from './entries.ts';
 import { wiredLaunchers } from './hooks.ts';
 import { isPresent, turnOn } from './index.ts';
-import { pluginsIn, readSettings } from './plugins.ts';
+import { offSwitches } from './off-switches.ts';
+import { pluginsIn } from './plugins.ts';
 
 export interface HostStatus {
   host: HostName;
@@ -43,31 +43,6 @@ function canRun(path: string): boolean {
   }
 }
 
-/** Settings and variables that switch the host's hooks off, for this project. */
-export function offSwitches(host: HostName, where: Where): string[] {
-  const { title, offVariables } = HOSTS[host];
-  const inFile = (path: string): string[] => {
-    try {
-      // Codex has a state for every hook, and those of Parapet's are checked with their trust.
-      const keys = switchedOff(host, readSettings(path)).filter((key) => !/^hooks\.state|parapet\*/.test(key));
-      return keys.map((key) => `${key} in ${path} switches hooks off in ${title}. Remove that setting.`);
-    } catch (error) {
-      return [`${path} cannot be read (${shown(messageOf(error))}), so ${title} may ignore it. Mend it.`];
-    }
-  };
-  const files = hostFiles(host, where, where.env).filter(({ role }) => role === 'settings');
-  const paths = new Set([...files.map(({ path }) => path), wiringFile(host, where)]);
-  // The other variables only point at more settings.
-  const variables = offVariables.filter((name) => /_(?:SIMPLE|SAFE_MODE|PURE)$/.test(name));
-  const set = variables.filter((name) => /^(?:1|true|yes|on)$/i.test(where.env[name] ?? ''));
-  const disabled = `${hostFolder(host, where.home, where.env)}/disabled-hooks`;
-  return [
-    ...[...paths].filter((path) => /\.(?:jsonc?|toml)$/.test(path) && host !== 'grok').flatMap(inFile),
-    ...set.map((name) => `${name} is set, which starts ${title} without hooks. Unset it.`),
-    ...(readText(disabled)?.includes('parapet') ? [`${disabled} lists Parapet's hooks. Remove those lines.`] : []),
-  ];
-}
-
 async function wiringProblems(host: HostName, where: Where): Promise<string[]> {
   const { title } = HOSTS[host];
   const cure = `Run: parapet install ${host}`;
@@ -82,10 +57,8 @@ async function wiringProblems(host: HostName, where: Where): Promise<string[]> {
     const names = theirs.map((hook) => `${hook.eventName} is ${hook.enabled ? hook.trustStatus : 'disabled'}`);
     return [`Codex skips Parapet's hooks: ${names.join(', ')}. ${cure} (or review them under /hooks in Codex)`];
   }
-  if (launchers.length === 0) return [];
-  const other = launchers.find((launcher) => launcher !== LAUNCHER);
-  // Another copy's entries cannot be compared with this one's, and need not be.
-  if (other) return [];
+  // Entries that another copy of Parapet wrote cannot be compared with this one's.
+  if (launchers.length === 0 || launchers.some((launcher) => launcher !== LAUNCHER)) return [];
   turnOn(host, draft);
   return draft.changes
     .filter(({ path }) => !(listed && path.endsWith('.toml')))

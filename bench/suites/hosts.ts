@@ -1,0 +1,101 @@
+// Each host's hook beside the peer, and the time that each adds to a call inside the real Claude Code.
+import assert from 'node:assert/strict';
+import { existsSync, readFileSync } from 'node:fs';
+import { HOST_NAMES } from '../../lib/hosts/files.ts';
+import { INSTALL_ROOT } from '../../lib/places.ts';
+import { openWorld } from '../../test/hosts/runner/world.ts';
+import { createFixture } from '../../test/support/fixture.ts';
+import { heardBy, SENDERS } from '../../test/support/host-payloads.ts';
+import { HOOK, median, ms, PEER, pause, quantile, table, timeProcess, warmEngine } from '../measure.ts';
+
+const ROUNDS = 4;
+const CALLS = Number(process.env.BENCH_CALLS ?? 400) / 2 / ROUNDS;
+const COMMANDS = readFileSync(new URL('../commands.txt', import.meta.url), 'utf8')
+  .trim()
+  .split('\n');
+
+// Where the peer has no hook for a host, it gets the same command as Claude Code would send it.
+const PEER_FLAGS = { gemini: '--gemini-cli', copilot: '--copilot-cli' };
+
+async function asProcesses() {
+  const world = createFixture();
+  await warmEngine(world);
+  const time = (argv, sender, command) => {
+    const input = JSON.stringify(sender.payload('before', world.project, sender.shell(command)));
+    return timeProcess(argv, { input, env: world.env, cwd: world.project });
+  };
+  const rows = HOST_NAMES.map((host) => {
+    const flag = PEER_FLAGS[host];
+    const [peerArgv, peerSender] = flag ? [[...PEER.slice(0, -1), flag], SENDERS[host]] : [PEER, SENDERS.claude];
+    const ways = [
+      [[HOOK, host], SENDERS[host]],
+      [peerArgv, peerSender],
+    ];
+    for (const [argv, sender] of ways)
+      assert.equal(heardBy(sender, time(argv, sender, 'git push --force').stdout).verdict, 'deny');
+    const [own, peer] = [[], []];
+    for (let round = 0; round < ROUNDS; round++) {
+      const block = Array.from({ length: CALLS }, (_, index) => COMMANDS[(round * CALLS + index) % COMMANDS.length]);
+      own.push(...block.map((command) => time(...ways[0], command).time));
+      peer.push(...block.map((command) => time(...ways[1], command).time));
+    }
+    const lead = (share) => `${(quantile(peer, share) / quantile(own, share)).toFixed(1)}x`;
+    return [host, own.length, ms(median(own)), ms(quantile(own, 0.99)), ms(median(peer)), lead(0.5), lead(0.99)];
+  });
+  table(
+    "Each host's hook, as a whole process",
+    ['Host', 'Calls', 'Median', 'p99', 'Peer median', 'Lead at median', 'Lead at p99'],
+    rows,
+  );
+  world.close();
+}
+
+/** From a call leaving the scripted model to its result arriving, so every hook before and after it counts. */
+async function insideClaudeCode() {
+  const world = await openWorld('claude', { mounts: { 'peer/node_modules': `${INSTALL_ROOT}/bench/node_modules` } });
+  const { shell, read, write, args } = world.recipe;
+  const command = `node ${world.root}/peer/node_modules/cc-safety-net/dist/bin/cc-safety-net.js ${PEER.slice(2).join(' ')}`;
+  const hooks = { PreToolUse: [{ hooks: [{ type: 'command', command }] }] };
+  await world.write(`${world.root}/tmp/peer/hooks/hooks.json`, JSON.stringify({ hooks }));
+  await world.write(`${world.root}/tmp/peer/.claude-plugin/plugin.json`, '{"name":"peer"}');
+  const setups = {
+    none: [],
+    parapet: ['--plugin-dir', world.parapet],
+    peer: ['--plugin-dir', `${world.root}/tmp/peer`],
+  };
+  const play = async (setup, steps) => (await world.play(steps, { argv: ['claude', ...setups[setup], ...args] })).calls;
+  // The project has no remote, so this could do no harm if it ran.
+  for (const setup of ['parapet', 'peer'])
+    assert.match((await play(setup, [shell('git push --force')]))[0].read, /hook/i);
+  await pause(4000);
+
+  const times = { none: {}, parapet: {}, peer: {} };
+  for (let round = 0; round < ROUNDS * 2; round++) {
+    for (const setup of Object.keys(setups)) {
+      const steps = Array.from({ length: CALLS / 2 }, (_, index) => {
+        const path = `${world.project}/${setup}-${round}-${index}.js`;
+        const edit = { name: 'Edit', input: { file_path: path, old_string: '1', new_string: '2' } };
+        return [shell(`echo ${index}`), write(path, 'export const total = 1;\n'), edit, read(path)];
+      });
+      for (const call of await play(setup, steps.flat()))
+        times[setup][call.name] = [...(times[setup][call.name] ?? []), call.ms];
+    }
+  }
+  const rows = Object.keys(times.none).map((tool) => {
+    const bare = median(times.none[tool]);
+    const [own, peer] = [times.parapet, times.peer].map((each) => median(each[tool]) - bare);
+    return [tool, times.none[tool].length, ms(bare), ms(own), ms(peer), `${(peer / own).toFixed(1)}x`];
+  });
+  table(
+    'Median time added to a call inside Claude Code',
+    ['Tool', 'Calls', 'With no hooks', 'Parapet adds', 'Peer adds', 'Lead'],
+    rows,
+  );
+  await world.close();
+}
+
+export async function run() {
+  await asProcesses();
+  if (existsSync(`${INSTALL_ROOT}/test/hosts/node_modules`)) await insideClaudeCode();
+  else console.log('\nNot measured inside Claude Code: run `npm install --no-save` in test/hosts first.');
+}
