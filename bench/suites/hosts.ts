@@ -5,7 +5,7 @@ import { HOST_NAMES } from '../../lib/hosts/files.ts';
 import { INSTALL_ROOT } from '../../lib/places.ts';
 import { openWorld } from '../../test/hosts/runner/world.ts';
 import { createFixture } from '../../test/support/fixture.ts';
-import { heardBy, SENDERS } from '../../test/support/host-payloads.ts';
+import { SENDERS } from '../../test/support/host-payloads.ts';
 import { HOOK, median, ms, PEER, pause, quantile, table, timeProcess, warmEngine } from '../measure.ts';
 
 const ROUNDS = 4;
@@ -15,7 +15,13 @@ const COMMANDS = readFileSync(new URL('../commands.txt', import.meta.url), 'utf8
   .split('\n');
 
 // Where the peer has no hook for a host, it gets the same command as Claude Code would send it.
-const PEER_FLAGS = { gemini: '--gemini-cli', copilot: '--copilot-cli' };
+const PEER_FLAGS = {
+  codex: '--codex',
+  gemini: '--gemini-cli',
+  copilot: '--copilot-cli',
+  grok: '--grok-build',
+  cursor: '--cursor',
+};
 
 async function asProcesses() {
   const world = createFixture();
@@ -31,8 +37,10 @@ async function asProcesses() {
       [[HOOK, host], SENDERS[host]],
       [peerArgv, peerSender],
     ];
-    for (const [argv, sender] of ways)
-      assert.equal(heardBy(sender, time(argv, sender, 'git push --force').stdout).verdict, 'deny');
+    for (const [argv, sender] of ways) {
+      assert.match(time(argv, sender, 'git push --force').stdout, /"deny"/);
+      assert.doesNotMatch(time(argv, sender, 'ls').stdout, /"deny"/);
+    }
     const [own, peer] = [[], []];
     for (let round = 0; round < ROUNDS; round++) {
       const block = Array.from({ length: CALLS }, (_, index) => COMMANDS[(round * CALLS + index) % COMMANDS.length]);
