@@ -1,8 +1,10 @@
 // Settings of a host that let through, unasked, more than their author is likely to have meant.
+
+import { readText } from '../../files.ts';
 import { type HostName, hostFiles } from '../../hosts/files.ts';
+import { parseSettings } from '../../hosts/settings-text.ts';
 import { maskSecrets } from '../../secrets.ts';
 import type { Where } from '../../wiring/index.ts';
-import { readSettings } from '../../wiring/plugins.ts';
 
 export interface RiskyRule {
   file: string;
@@ -55,7 +57,7 @@ const valueAt = (settings: unknown, key: string): unknown =>
 
 function settingsIn(path: string): unknown {
   try {
-    return readSettings(path);
+    return parseSettings(path, readText(path));
   } catch {
     // The check of the host's wiring reports it.
     return undefined;
