@@ -38,6 +38,7 @@ for (const [name, client] of Object.entries(CLIENTS)) {
     (await parseLockfile(client.lock, world.read(client.lock)))
       .filter(({ source }) => source === 'registry')
       .map((item) => `${item.name}@${item.version}`)
+      .filter((spec, index, all) => all.indexOf(spec) === index)
       .sort();
 
   describe(name, () => {
@@ -190,6 +191,27 @@ for (const [name, client] of Object.entries(CLIENTS)) {
       });
     }
 
+    if (client.tool === 'pnpm') {
+      test('patches and hooks do not make an unchanged project resolve again', async (context) => {
+        const world = await start(context);
+        world.write('.pnpmfile.cjs', 'module.exports = { hooks: { readPackage: (manifest) => manifest } };');
+        world.write(
+          'leaf.patch',
+          'diff --git a/new.js b/new.js\nnew file mode 100644\n--- /dev/null\n+++ b/new.js\n@@ -0,0 +1 @@\n+1\n',
+        );
+        world.write('package.json', {
+          dependencies: { app: '1' },
+          pnpm: { patchedDependencies: { 'leaf@2.0.0': 'leaf.patch' } },
+        });
+        await world.run('pnpm install');
+        world.commit();
+        world.registry.requests.length = 0;
+        await world.expect('pnpm install', 'pass');
+        assert.deepEqual([world.registry.requests, world.osv.asked().length], [[], 4]);
+        await world.expect('pnpm add victim', 'deny age');
+      });
+    }
+
     if (client.tool === 'npm') {
       test('shrinkwrapped and bundled packages are seen', async (context) => {
         const world = await start(context);
@@ -217,6 +239,14 @@ for (const [name, client] of Object.entries(CLIENTS)) {
           `npm install wrapped --before=${new Date(Date.now() - 20 * 86_400_000).toISOString()}`,
           'deny age',
         );
+        const elsewhere = JSON.stringify(shrinkwrap).replace(world.registry.url, 'http://127.0.0.1:1');
+        world.registry.publish({
+          name: 'smuggler',
+          version: '1.0.0',
+          dependencies,
+          files: { 'npm-shrinkwrap.json': elsewhere },
+        });
+        await world.expect('npm install smuggler', 'deny source', /shrinkwrap takes hijacked from a URL/);
         await world.expect('npm install bundle', 'deny malware', /inner@6\.6\.6/);
       });
 

@@ -159,6 +159,10 @@ test('uv tools, --with and inline script dependencies', async (context) => {
 test('pipx', async (context) => {
   const world = await start(context);
   assert.equal(await world.redirect('pipx run hijacked --help'), 'pipx run hijacked==1.0 --help');
+  // With its shared environment in place, pipx does not look for pip on the index.
+  world.env.PIPX_SHARED_LIBS = `${world.home}/shared`;
+  await world.run('python3 -m venv ~/shared');
+  assert.equal((await world.expect('pipx run victim', 'deny age')).rewrite, undefined);
   await world.run(await world.redirect('pipx install victim'));
   assert.match(await world.run('pipx runpip victim list'), /hijacked +1\.0/);
   await world.expect('pipx upgrade-all', 'ask not-scanned');

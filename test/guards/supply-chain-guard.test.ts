@@ -1,41 +1,9 @@
 // The gate against loopback registries and feeds, with the npm that runs the tests. test/clients has the other clients.
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
-import { type TestContext, test } from 'node:test';
-import { ignoresScripts, setIgnoreScripts } from '../../lib/supply-chain/ignore-scripts.ts';
-import { createGateWorld, type GateWorld, HOURS_4 } from '../support/gate-world.ts';
-import { startNpmRegistry } from '../support/npm-registry.ts';
-import { installSocket } from '../support/socket-cli.ts';
-
-const RELEASES = [
-  { name: 'good', version: '1.0.0', bin: { 'good-cli': 'index.js' } },
-  { name: 'evil', version: '1.0.0' },
-  { name: 'fresh', version: '1.0.0' },
-  { name: 'fresh', version: '1.0.1', ageDays: HOURS_4 },
-  { name: 'create-fresh', version: '1.0.0' },
-  { name: 'create-fresh', version: '2.0.0', ageDays: 3 },
-  { name: 'parent', version: '1.0.0', dependencies: { fresh: '^1' } },
-  { name: 'native', version: '1.0.0', scripts: { install: 'exit 1' } },
-  { name: 'undated', version: '1.0.0', ageDays: null },
-];
-
-async function start(context: TestContext) {
-  const world = await createGateWorld({ npm: RELEASES, flaws: [{ id: 'MAL-2026-9', name: 'evil' }] });
-  context.after(() => world.close());
-  return world;
-}
-
-function lock(world: GateWorld, entries: Record<string, object>, dependencies = {}) {
-  const packages = Object.entries(entries).map(([name, entry]) => [
-    `node_modules/${name}`,
-    { version: '1.0.0', ...entry },
-  ]);
-  world.write('package.json', { dependencies });
-  world.write('package-lock.json', {
-    lockfileVersion: 3,
-    packages: { '': { dependencies }, ...Object.fromEntries(packages) },
-  });
-}
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { test } from 'node:test';
+import { lock, start } from '../support/gate-samples.ts';
+import type { GateWorld } from '../support/gate-world.ts';
 
 /** Makes every cached answer an hour old. */
 function age(world: GateWorld) {
@@ -188,129 +156,12 @@ test('a large lockfile takes batched requests', async (context) => {
   assert.deepEqual([world.osv.requests.length, world.osv.asked().length, world.registry.requests.length], [2, 2000, 0]);
 });
 
-test("private names stay private, and the user's token goes to their own registry only", async (context) => {
+test('the built hook denies with a redirect, and logs a bypass', async (context) => {
   const world = await start(context);
-  const own = await startNpmRegistry([
-    { name: '@acme/core', version: '1.0.0', dependencies: { good: '1', native: '1' } },
-  ]);
-  context.after(() => own.close());
-  own.token = world.env.ACME_TOKEN = 'acme-secret';
-  world.write(
-    '~/.npmrc',
-    `${world.read('~/.npmrc')}@acme:registry=${own.url}\n${own.url.slice(5)}/:_authToken=\${ACME_TOKEN}\n`,
-  );
-  world.policy({ privateNames: ['native'] });
-  await world.expect('npm i @acme/core', 'pass');
-  assert.deepEqual(world.osv.asked(), ['good@1.0.0']);
-  assert.ok(
-    [...world.registry.requests, ...world.osv.requests].every(
-      ({ headers, path }) => !headers.authorization && !path.includes('acme'),
-    ),
-  );
-});
-
-test("the user's proxy is used", async (context) => {
-  const world = await start(context);
-  const proxy = await startNpmRegistry(RELEASES);
-  context.after(() => proxy.close());
-  world.write('~/.npmrc', `${world.read('~/.npmrc')}proxy=${proxy.url}\n`);
-  await world.judge('npm i good');
-  assert.deepEqual(
-    [proxy.requests.map(({ path }) => path), world.registry.requests],
-    [['/good', '/v1/querybatch'], []],
-  );
-});
-
-test('another registry is denied on the command line, and asks when a file names it', async (context) => {
-  const world = await start(context);
-  const other = await startNpmRegistry(RELEASES);
-  context.after(() => other.close());
-  for (const words of ['--registry', '--reg', '-registry', '--@s:registry', '--userconfig']) {
-    await world.expect(`npm i good ${words} ${other.url}`, 'deny registry-switch');
-  }
-  await world.expect(`export NPM_CONFIG_REGISTRY=${other.url}; npx good`, 'deny registry-switch');
-  await world.expect(`yarn add good --registry ${world.registry.url}`, 'pass');
-  const files = [
-    ['.npmrc', `@s:registry=${other.url}`, 'npx good'],
-    ['.npmrc', `https-proxy=${other.url}`, 'npm i'],
-    ['.yarnrc', `registry "${other.url}"`, 'yarn'],
-    ['.yarnrc.yml', `npmScopes:\n  s:\n    npmRegistryServer: ${other.url}`, 'yarn dlx good'],
-    ['bunfig.toml', `[install]\nregistry = { url = "${other.url}" }`, 'bun add good'],
-    ['pnpm-workspace.yaml', `registries:\n  default: ${other.url}`, 'pnpm add good'],
-  ];
-  for (const [file = '', text = '', command = ''] of files) {
-    world.write(file, text);
-    await world.expect(command, 'ask foreign-registry', new RegExp(file));
-    world.remove(file);
-  }
-  lock(world, { good: { resolved: other.tarballUrl('good', '1.0.0') } });
-  world.commit();
-  await world.expect('npm ci', 'ask foreign-registry', /package-lock\.json/);
-  assert.deepEqual(other.requests, []);
-});
-
-test('a git dependency is accepted only as committed', async (context) => {
-  const world = await start(context);
-  const fork = (owner: string) =>
-    lock(world, { fork: { resolved: `git+ssh://git@127.0.0.1/${owner}/fork.git#abc` } }, { fork: `${owner}/fork` });
-  fork('ours');
-  await world.expect('npm ci', 'deny source');
-  world.commit();
-  await world.expect('npm ci', 'pass');
-  await world.expect('npm i good', 'pass');
-  fork('theirs');
-  await world.expect('npm i', 'deny source');
-  await world.expect('npm rm fork', 'pass');
-});
-
-test('turning scripts on asks, and names the packages', async (context) => {
-  const world = await start(context);
-  await world.expect('npm i native good --ignore-scripts=false', 'ask install-scripts', /run code: native@1\.0\.0\./);
-  world.write('~/.npmrc', `${world.read('~/.npmrc')}ignore-scripts=true\n`);
-  world.write('.npmrc', 'ignore-scripts=false');
-  await world.expect('npm i native', 'ask install-scripts', /\.npmrc turns install scripts on/);
-  await world.expect('npm i native --ignore-scripts', 'pass');
-});
-
-test('ignore-scripts is set without disturbing the file', async (context) => {
-  const world = await start(context);
-  world.write('~/dotfiles/npmrc', '; mine\r\nignore-scripts = false\r\nfund=false', 0o640);
-  world.remove('~/.npmrc');
-  symlinkSync('dotfiles/npmrc', `${world.home}/.npmrc`);
-  assert.equal(await ignoresScripts(world.env), false);
-  setIgnoreScripts(world.env);
-  assert.equal(world.read('~/dotfiles/npmrc'), '; mine\r\nignore-scripts=true\r\nfund=false');
-  assert.equal(statSync(`${world.home}/.npmrc`).mode & 0o777, 0o640);
-  world.remove('~/.npmrc');
-  setIgnoreScripts(world.env);
-  assert.equal(await ignoresScripts(world.env), true);
-});
-
-test('scanners are put in front of the command, and replace no check', async (context) => {
-  const world = await start(context);
-  world.write(`${world.root}/bin/sfw`, '#!/bin/sh\nexec "$@"\n', 0o755);
-  assert.equal(
-    (await world.expect('cd . && CI=1 yarn add good', 'deny scanner-prefix')).rewrite,
-    'cd . && CI=1 sfw yarn add good',
-  );
-  await world.expect('sfw yarn add evil', 'deny malware');
-  assert.equal(await world.redirect('yarn add fresh'), 'sfw yarn add fresh@1.0.0');
-  await world.expect('yarn test', 'pass');
-  world.write(`${world.root}/bin/safe-chain`, '#!/bin/sh\nexec "$@"\n', 0o755);
-  world.policy({ safeChain: true });
-  assert.equal(await world.redirect('yarn add fresh'), 'sfw aikido-yarn add fresh@1.0.0');
-  assert.equal((await world.expect('aikido-yarn add good', 'deny scanner-prefix')).rewrite, 'sfw aikido-yarn add good');
-  await world.expect('sfw safe-chain yarn add good', 'pass');
-  world.policy({ scannerPrefix: 'none' });
-  await world.expect('yarn add good', 'pass');
-});
-
-test('the Socket CLI is a second feed', async (context) => {
-  const world = await start(context);
-  const socket = installSocket(`${world.root}/bin`, { alerts: { 'pkg:npm/good@1.0.0': ['malware'] } });
-  await world.expect('yarn add good', 'pass');
-  world.policy({ socket: true });
-  await world.expect('yarn add good', 'deny malware', /socket:malware/);
-  socket.set({ refuses: 429 });
-  await world.expect('yarn add good', 'ask not-scanned', /Socket refused/);
+  world.osv.flaws.push({ id: 'GHSA-fix', name: 'fresh', fixed: '1.0.1' });
+  const { hookSpecificOutput: answer } = JSON.parse(await world.hook('npm install parent'));
+  assert.equal(answer.permissionDecision, 'deny');
+  assert.match(answer.permissionDecisionReason, /below your 14-day floor.*`npm install parent --before=/);
+  assert.equal(await world.hook('PARAPET_ADVISORY=GHSA-fix yarn add parent'), '');
+  assert.match(await world.run('grep -rh bypass ~/.parapet --include=*.jsonl'), /fresh@1\.0\.1, which fixes GHSA-fix/);
 });

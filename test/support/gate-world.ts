@@ -15,6 +15,7 @@ import { tmpdir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { guard } from '../../hooks/supply-chain-guard.ts';
 import type { ToolEvent } from '../../lib/event.ts';
+import { INSTALL_ROOT } from '../../lib/places.ts';
 import { judge } from '../../lib/verdict/judge.ts';
 import { type Release, startNpmRegistry } from './npm-registry.ts';
 import { type Flaw, startOsv } from './osv-server.ts';
@@ -95,6 +96,15 @@ export async function createGateWorld(setup: Setup = {}) {
     action: { type: 'shell', command },
   });
 
+  const output = (program: string, args: string[], cwd: string, input = '') =>
+    new Promise<string>((done, fail) => {
+      const child = execFile(program, args, { cwd: pathOf(cwd), env }, (error, stdout, stderr) =>
+        error ? fail(new Error(`${args.join(' ')} failed\n${stdout}${stderr}`)) : done(stdout),
+      );
+      child.stdin?.end(input);
+    });
+  let usedEngine = false;
+
   const world = {
     registry,
     index,
@@ -134,15 +144,22 @@ export async function createGateWorld(setup: Setup = {}) {
       await world.expect(rewrite, 'pass');
       return rewrite;
     },
+    /** Through the real launcher and engine, which `close` stops. Gives what the host would read. */
+    hook(command: string) {
+      usedEngine = true;
+      const payload = {
+        session_id: 'gate',
+        hook_event_name: 'PreToolUse',
+        cwd: project,
+        tool_name: 'Bash',
+        tool_input: { command },
+      };
+      return output(`${INSTALL_ROOT}/bin/parapet-hook`, ['claude'], '.', JSON.stringify(payload));
+    },
     /** Really runs it. */
-    run: (command: string, cwd = '.') =>
-      new Promise<string>((done, fail) => {
-        const child = execFile('bash', ['-c', command], { cwd: pathOf(cwd), env }, (error, stdout, stderr) =>
-          error ? fail(new Error(`${command} failed\n${stdout}${stderr}`)) : done(stdout),
-        );
-        child.stdin?.end();
-      }),
+    run: (command: string, cwd = '.') => output('bash', ['-c', command], cwd),
     async close() {
+      if (usedEngine) await output(`${INSTALL_ROOT}/bin/parapet`, ['engine', 'stop'], '.');
       await Promise.all([registry.close(), index.close(), osv.close()]);
       rmSync(root, { recursive: true, force: true });
     },

@@ -114,11 +114,16 @@ function pipx(words: readonly string[], record: Recorder): void {
   else if (meaning || /^(?:(?:re)?install-all|upgrade-all|manifest)$/.test(verb)) {
     const named =
       meaning === 'run' ? leading(rest, PIPX_VALUED, options).slice(0, 1) : anywhere(rest, PIPX_VALUED, options);
-    options.options.push(...parseArguments(options.value('--pip-args')?.split(/\s+/) ?? [], PIP_SYNTAX).options);
+    const passedOn = parseArguments(options.value('--pip-args')?.match(/\S+/g) ?? [], PIP_SYNTAX);
+    options.options.push(...passedOn.options);
     const tools = options.has('--spec') ? options.values('--spec') : named.slice(meaning === 'inject' ? 1 : 0);
     const scripts = tools.filter((name) => name.endsWith('.py') && !name.includes('://'));
     const specs = meaning
-      ? [...tools.filter((name) => !scripts.includes(name)), ...options.values('--preinstall', '--with')]
+      ? [
+          ...tools.filter((name) => !scripts.includes(name)),
+          ...options.values('--preinstall', '--with'),
+          ...passedOn.operands,
+        ]
       : [];
     const files = [...scripts, ...requirementFiles(options)];
     const into = meaning === 'run' ? 'temporary' : 'global';

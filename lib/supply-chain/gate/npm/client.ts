@@ -4,6 +4,7 @@ import type { Install } from '../../../effects/installs/index.ts';
 import { readText } from '../../../files.ts';
 import { isLiteral } from '../../../shell/unknowns.ts';
 import { shown } from '../../../text.ts';
+import { NotScanned } from '../../http.ts';
 import { parseLockfile } from '../../lockfiles/index.ts';
 import type { NpmSettings } from '../../npm-config.ts';
 import { type Job, Refusal, type Resolution, resolutionOf, unknownName } from '../plan.ts';
@@ -55,12 +56,14 @@ const SAFE_SETTINGS = {
   'script-shell': '/nonexistent',
   git: '/nonexistent',
   'allow-git': 'none',
-  'allow-remote': 'none',
+
   'update-notifier': 'false',
   'fetch-retries': '0',
   'manage-package-manager-versions': 'false',
   'ignore-workspace-root-check': 'true',
 };
+// The copy has no patches and no pnpmfile. Left in its lockfile, their checksums would make pnpm resolve it all anew.
+const PNPM_HOOK_RECORDS = /^(?:patchedDependencies|pnpmfileChecksum):.*\r?\n(?: .*\r?\n)*/gm;
 const CANNOT_FIT =
   /^.*(?:No matching version|No versions available|No version matching|unable to resolve dependency tree|[Cc]ould not resolve|NO_MATURE|NO_MATCHING_VERSION).*$/m;
 
@@ -95,7 +98,7 @@ async function writeCopy(project: Project, settings: NpmSettings, scratch: Scrat
       `tree${root}/pnpm-workspace.yaml`,
       json({ packages: ['.'], ...project.pnpmWorkspace, ...Object.fromEntries(typed) }),
     ),
-    lockfile && scratch.write(`tree${root}/${lockfile.name}`, lockfile.text),
+    lockfile && scratch.write(`tree${root}/${lockfile.name}`, lockfile.text.replace(PNPM_HOOK_RECORDS, '')),
   ]);
 }
 
@@ -112,7 +115,7 @@ function argumentsFor({ specs }: Project, recipe: Recipe, install: Install, scra
   return [verb, ...words, ...steeringOptions(install).filter(isOwn), ...recipe.safely, ...global];
 }
 
-/** Nothing if this client cannot do it here: it is absent, would have to run the project's code, or just fails. */
+/** Nothing if this client cannot do it here: it is absent, or fails before it gets as far as the registry. */
 export async function resolveWithClient(
   project: Project,
   settings: NpmSettings,
@@ -141,9 +144,12 @@ export async function resolveWithClient(
       );
       if (missing) throw unknownName(missing);
       const conflict = CANNOT_FIT.exec(output)?.[0].replace(/^(?:npm error|error:)? *(?:notarget|ERESOLVE)? */, '');
-      if (conflict && asked.size > 0)
+      if (asked.size === 0) return undefined;
+      if (conflict)
         throw new Refusal('unresolvable', `${install.client} cannot resolve this install: ${shown(conflict, 200)}`);
-      return undefined;
+      throw new NotScanned(
+        `${install.client} failed: ${shown(output.replace(/^.*(?:warn|Progress).*$/gim, '').trim(), 200)}`,
+      );
     }
     const path = `${scratch.folder}/tree${project.root}/${project.lockfile?.name ?? recipe.lockfiles.at(-1)}`;
     const text = readText(path);

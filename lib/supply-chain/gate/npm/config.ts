@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import type { Environment } from '../../../event.ts';
 import { readText } from '../../../files.ts';
 import { isInside, upwardsFrom } from '../../../paths.ts';
+import type { Locked } from '../../lockfiles/index.ts';
 import {
   type NpmConfig,
   type NpmSettings,
@@ -122,7 +123,7 @@ export async function ownConfig({ install: { client }, env, call }: Job): Promis
 const bare = (url: string): string => url.replace(/\/+$/, '').toLowerCase();
 
 /** Classic yarn has a name of its own for the public registry. */
-export const yarnDefault = (job: Job): Promise<string | undefined> =>
+const yarnDefault = (job: Job): Promise<string | undefined> =>
   askDefault('yarn', ['config', 'get', 'registry'], /^(https:\S+)/m, job).then(
     (url) => url ?? askDefault('yarn', ['config', 'get', 'npmRegistryServer'], /^(https:\S+)/m, job),
   );
@@ -187,4 +188,18 @@ export async function configurationFor(root: string | undefined, job: Job): Prom
   const steering = Object.entries(given).filter(([key]) => RESOLVING_SETTINGS.includes(key) || key === 'yarn-age-gate');
   result.config = { ...result.config, settings: { ...result.config.settings, ...Object.fromEntries(steering) } };
   return result;
+}
+
+export const hostOf = (url = ''): string => /^https?:\/\/(?:[^/@]*@)?([^/]+)/i.exec(url)?.[1]?.toLowerCase() ?? '';
+
+/** The entries that pass for a registry's, but come from a host that is neither the user's nor the public one. */
+export async function fromForeignHosts(entries: readonly Locked[], config: NpmConfig, job: Job): Promise<Locked[]> {
+  const own = new Set([
+    '',
+    hostOf(config.publicRegistry),
+    ...registriesIn(config.settings).map(([, url]) => hostOf(url)),
+  ]);
+  const others = entries.filter(({ source, resolved }) => source === 'registry' && !own.has(hostOf(resolved)));
+  const yarns = others.length > 0 ? hostOf(await yarnDefault(job)) : '';
+  return others.filter(({ resolved }) => hostOf(resolved) !== yarns);
 }

@@ -20,7 +20,6 @@ import {
   type Ecosystem,
   foreignRegistry,
   type Job,
-  type Objection,
   type Plan,
   type Redirect,
   type Resolution,
@@ -30,7 +29,7 @@ import {
 } from '../plan.ts';
 import { ownProgram } from '../scratch.ts';
 import { resolveWithClient, steeringOptions } from './client.ts';
-import { configurationFor, isConfigured, ownConfig, RESOLVING_SETTINGS, yarnDefault } from './config.ts';
+import { configurationFor, fromForeignHosts, hostOf, isConfigured, ownConfig, RESOLVING_SETTINGS } from './config.ts';
 import { installedAmong } from './installed.ts';
 import { loadProject, locate, type Project } from './project.ts';
 import { Registry } from './registry.ts';
@@ -87,26 +86,6 @@ function floorFor(yarn: string | undefined, cutoff: number, { install, call }: J
   return yarn && semver.gte(yarn, '4.10.0') ? { env: { YARN_NPM_MINIMAL_AGE_GATE: `${minutes}` } } : undefined;
 }
 
-async function foreignHosts(
-  project: Project,
-  locked: readonly Locked[],
-  config: NpmConfig,
-  job: Job,
-): Promise<Objection[]> {
-  const hostOf = (url = ''): string => /^https?:\/\/(?:[^/@]*@)?([^/]+)/i.exec(url)?.[1]?.toLowerCase() ?? '';
-  const own = new Set([
-    '',
-    hostOf(config.publicRegistry),
-    ...registriesIn(config.settings).map(([, url]) => hostOf(url)),
-  ]);
-  const hosts = new Set(locked.filter(({ source }) => source === 'registry').map(({ resolved }) => hostOf(resolved)));
-  const others = [...hosts].filter((host) => !own.has(host));
-  if (others.length === 0 || !project.lockfile || job.call.loaded.trusted(project.lockfile.path)) return [];
-  const yarns = hostOf(await yarnDefault(job));
-  const foreign = others.filter((host) => host !== yarns);
-  return foreign.length > 0 ? [foreignRegistry(job.inputs.shown(project.lockfile.path), foreign)] : [];
-}
-
 /** A repository or URL that the last commit both declares and locks is the project's settled choice. */
 async function straysOf(
   { strays }: Project,
@@ -133,7 +112,7 @@ async function straysOf(
 
 /** Adds what the resolver was not shown, and what only the registry knows. */
 function completed(
-  { packages, live }: Resolution,
+  { packages, live, gaps: known }: Resolution,
   project: Project,
   locked: readonly Locked[],
   registry: Registry,
@@ -151,6 +130,7 @@ function completed(
   const unseen = isPartial ? locked.filter(({ name }) => !names.has(name)) : [];
   const isLocked = (text: string): boolean => project.lockfile?.text.includes(text) === true;
   const gaps = [
+    ...known,
     ...project.archives
       .filter((path) => !isLocked(path.slice(path.lastIndexOf('/'))))
       .map((path) => `what ${inputs.shown(path)} depends on`),
@@ -214,7 +194,9 @@ async function plan(job: Job): Promise<Plan | undefined> {
     lockfile ? lockedIn(lockfile.path, lockfile.text) : [],
     lockfile ? inputs.committedLock(lockfile.path) : [],
   ]);
-  objections.push(...(await foreignHosts(project, locked, config, job)));
+  const hosts = new Set((await fromForeignHosts(locked, config, job)).map(({ resolved }) => hostOf(resolved)));
+  if (lockfile && hosts.size > 0 && !call.loaded.trusted(lockfile.path))
+    objections.push(foreignRegistry(inputs.shown(lockfile.path), [...hosts]));
   const registry = registryOf(config, job);
   const yarn = install.client === 'yarn' ? yarnVersion(project, config.settings, job) : undefined;
   const manner = mannerOf(yarn, config.settings, job);
@@ -248,7 +230,12 @@ async function plan(job: Job): Promise<Plan | undefined> {
         (await resolveWithClient(project, config.settings, registry, job)) ??
         (await resolveByWalking(project, locked, manner, registry, job));
       const all = completed(resolution, project, locked, registry, job);
-      return { ...all, packages: [...strays, ...all.packages] };
+      // Only a dependency's own shrinkwrap can bring in a host that the lockfile did not have.
+      const smuggled = (await fromForeignHosts(all.packages, config, job)).filter(
+        ({ resolved }) => !hosts.has(hostOf(resolved)),
+      );
+      const urls = smuggled.map((item): Resolved => ({ ...item, source: 'url', via: "A dependency's shrinkwrap" }));
+      return { ...all, packages: [...strays, ...urls, ...all.packages] };
     },
     async named() {
       const picks = project.specs.map(async ({ name: alias, range: written }): Promise<Resolved[]> => {

@@ -139,5 +139,7 @@ export async function resolveByWalking(
   // What the walk did not reach may still be installed, unless the command is there to replace it.
   const isComplete = descriptors && (action !== 'install' || added.length > 0);
   const kept = isComplete ? [] : locked.filter(({ name }) => !isNamed(name) && !isRenewed(name));
-  return resolutionOf(distinct([...found, ...kept]), { live });
+  const wrapped = client === 'npm' ? found.filter((item) => registry.release(item)?._hasShrinkwrap) : [];
+  const gaps = wrapped.map(({ name }) => `the versions that ${name} pins in its shrinkwrap`);
+  return resolutionOf(distinct([...found, ...kept]), { live, gaps });
 }

@@ -64,7 +64,7 @@ function problemOf(
 ): Problem {
   const names = specs.map((spec) => parseRequirement(spec).name);
   const upgrades = options.values('--upgrade-package', '-P').map(parseRequirement);
-  const pipArguments = options.values('--pip-args').flatMap((words) => words.match(/(?<=^|\s)[\w.-]+==\S+/g) ?? []);
+  const alongside = client === 'pipx' ? options.values('--preinstall') : [];
   const asks = wanted.requirements.map(({ name }) => name);
   const renewsAll =
     (options.has('--upgrade', '-U') && client !== 'pip') ||
@@ -83,7 +83,7 @@ function problemOf(
     wanted.requirements.some((asked) => asked.name === item.name && !fits(asked, item));
   const all = [options, ...wanted.options];
   return {
-    requirements: [...wanted.requirements.filter((item) => !isReplaced(item)), ...pipArguments.map(parseRequirement)],
+    requirements: [...wanted.requirements.filter((item) => !isReplaced(item)), ...alongside.map(parseRequirement)],
     constraints: [...wanted.constraints, ...upgrades.filter(({ specifier }) => specifier)].filter(
       ({ origin }) => origin === 'registry',
     ),

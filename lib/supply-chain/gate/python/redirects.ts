@@ -22,9 +22,11 @@ export function redirectsFor(
   }
   const others = [...rest].map(specOf);
   const floor: Redirect = { option: [['--exclude-newer', `${new Date(cutoff).toISOString().slice(0, 19)}Z`]] };
-  if (others.length === 0 || client === 'poetry') return pins.size > 0 ? [{ pins }] : [];
-  if (client === 'pip') return [{ pins, specs: others }];
-  if (client === 'pipx') return [{ pins, option: [['--pip-args', others.join(' ')]] }];
+  // `poetry add` would declare an indirect package, and `pipx run` has no way to pin one.
+  const pinsNamedOnly = client === 'poetry' || (client === 'pipx' && into === 'temporary');
+  if (others.length === 0 || pinsNamedOnly) return pins.size > 0 ? [{ pins }] : [];
+  if (client === 'pip' || invocation.args[0] === 'inject') return [{ pins, specs: others }];
+  if (client === 'pipx') return [{ pins, option: others.map((spec) => ['--preinstall', spec]) }];
   // `--exclude-newer` would be written into uv.lock, and make the next plain `uv run` lock again.
   if (into === 'project') return [{ pins, option: others.map((spec) => ['--upgrade-package', spec]) }];
   return [!isTool && invocation.args.includes('install') ? { pins, specs: others } : { pins, ...floor }];
