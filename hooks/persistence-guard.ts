@@ -3,7 +3,7 @@ import type { Call } from '../lib/call.ts';
 import { type Change, describeChange, isIdle, judgeChange } from '../lib/changes.ts';
 import { type Gate, type Match, rule } from '../lib/guard.ts';
 import { runAlone } from '../lib/run-alone.ts';
-import { SELF_RUNNING_TABLE, type SelfRunningKind, selfRunningAt, titleOf } from '../lib/self-running.ts';
+import { type SelfRunningKind, selfRunningAt, selfRunningUnder, titleOf } from '../lib/self-running.ts';
 import { parseArguments } from '../lib/shell/arguments.ts';
 
 const OUTLIVES_THE_SESSION = new Set<SelfRunningKind | undefined>([
@@ -37,13 +37,7 @@ const startupFile = rule({
     { tool: 'Write', input: { file_path: '~/.config/systemd/user/a.service', content: '[Service]\n' } },
   ],
   passes: ['cat ~/.zshrc', 'echo x > deploy/app.service', 'cp ~/.bashrc dotfiles/.bashrc', 'echo "add it to ~/.zshrc"'],
-  matches: (effect, call) =>
-    judgeChange(
-      effect,
-      call,
-      (folder) => SELF_RUNNING_TABLE.under(folder, call.places).map(([path]) => path),
-      persists,
-    ),
+  matches: (effect, call) => judgeChange(effect, call, (folder) => selfRunningUnder(folder, call.places), persists),
 });
 
 type Registers = (args: readonly string[]) => boolean;

@@ -99,7 +99,7 @@ const ROWS = (Object.entries(SELF_RUNNING) as [SelfRunningKind, Row][]).flatMap(
 ]);
 
 /** A project's files count in any folder, since any folder can be opened as a project. `under` lists this one's. */
-export const SELF_RUNNING_TABLE: PathTable<SelfRunning> = new PathTable(
+const SELF_RUNNING_TABLE: PathTable<SelfRunning> = new PathTable(
   ROWS.flatMap((row) => {
     const patterns = row.scope === 'project' ? [`**/${row.path}`, `./${row.path}`] : [row.path];
     // On macOS these two folders are links.
@@ -122,6 +122,10 @@ export function selfRunningAt(path: string, places: Places, env: Environment): S
   const usual = moved && SELF_RUNNING_TABLE.find(moved[0] + path.slice(moved[1].length), places);
   return usual ?? SELF_RUNNING_TABLE.find(path, places);
 }
+
+/** The plain paths at or under a folder. Rows with a wildcard are left out: finding their files would take a walk. */
+export const selfRunningUnder = (folder: string, places: Places): string[] =>
+  SELF_RUNNING_TABLE.under(folder, places).flatMap(([path]) => (path.includes('*') ? [] : [path]));
 
 function expand(path: string, disk: Disk): string[] {
   const [, folder, before = '', after = '', rest] = /^([^*]*)\/([^/*]*)\*([^/]*)(.*)$/.exec(path) ?? [];

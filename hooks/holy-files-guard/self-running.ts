@@ -6,7 +6,7 @@ import { HOSTS } from '../../lib/hosts/files.ts';
 import { everyHostFile, hostFileAt } from '../../lib/hosts/paths.ts';
 import { parseSettings } from '../../lib/hosts/settings-text.ts';
 import { expandHome, isInside } from '../../lib/paths.ts';
-import { SELF_RUNNING_TABLE, selfRunningAt, titleOf } from '../../lib/self-running.ts';
+import { selfRunningAt, selfRunningUnder, titleOf } from '../../lib/self-running.ts';
 import { isLiteral } from '../../lib/shell/unknowns.ts';
 
 const NEVER_RUNS = /\.(?:sample|md|txt|log)$|\/\.gitignore$|\/__pycache__(?:\/|$)/;
@@ -97,9 +97,7 @@ export const selfRunning = rule({
   ],
   matches(effect, call) {
     const places = (folder: string): string[] => [
-      ...SELF_RUNNING_TABLE.under(folder, call.places)
-        .map(([path]) => path)
-        .filter((path) => !path.includes('venv/')),
+      ...selfRunningUnder(folder, call.places),
       ...everyHostFile(call).map(({ path }) => path),
     ];
     return judgeChange(effect, call, places, runsByItself);
