@@ -16,7 +16,7 @@ function shellOf({ host, env }: Pick<ToolEvent, 'host' | 'env'>): string {
 export function wrap(command: string, { kind, words }: Launcher, event: Pick<ToolEvent, 'host' | 'env'>): string {
   const shell = quote(shellOf(event));
   // Left to itself, bubblewrap moves to the home folder when it cannot enter this one.
-  const start = `${quoteAll(words)}${kind === 'bwrap' ? ' --chdir "$PWD"' : ''} ${shell} -c`;
+  const start = `${quoteAll(words)}${kind === 'bwrap' ? ' --chdir "$PWD" --' : ''} ${shell} -c`;
   if (FORGET_THE_FOLDER.has(event.host) || !MAY_CHANGE_FOLDER.test(command)) return `${start} -- ${quote(command)}`;
   // `read` stops at the NUL, where a substitution would wait for every background job.
   const inner = `${start} ${quote(REPORT_FOLDER)} ${shell} ${quote(command)} 9>&1 >&8 8>&-`;

@@ -5,8 +5,9 @@ import { LIMITS, pastLimit } from '../limits.ts';
 import { capturing, type Frame, type Shell } from './frame.ts';
 import { expandGlob, globSelection, hasWildcard, literalPattern } from './globs.ts';
 import { expandParameter, isList, lookUp, type Scope } from './parameters.ts';
+import { DEFAULT_SEPARATORS, splitByIfs } from './splitting.ts';
 import type { Expression, Part, Word } from './syntax.ts';
-import { isKnown } from './unknowns.ts';
+import { isKnown, isLiteral } from './unknowns.ts';
 import { assign, type World } from './world.ts';
 
 /** `bare` text was written unquoted; a `result` is an unquoted expansion; a `gap` parts the elements of a list. */
@@ -41,7 +42,8 @@ export class Expander implements Scope {
         continue;
       }
       for (const variant of braced(word)) {
-        for (const field of this.split(this.pieces(variant))) for (const text of this.glob(field)) fields.push(text);
+        for (const field of this.split(this.pieces(variant, true)))
+          for (const text of this.glob(field)) fields.push(text);
       }
     }
     this.shell.spend(fields.length / 4);
@@ -64,7 +66,7 @@ export class Expander implements Scope {
     return values;
   }
 
-  private pieces(word: Word, quoted = false, pieces: Piece[] = []): Piece[] {
+  private pieces(word: Word, splits = false, quoted = false, pieces: Piece[] = []): Piece[] {
     const kind = quoted ? 'quoted' : 'result';
     for (const [index, part] of word.entries()) {
       if (part.type === 'text') {
@@ -72,16 +74,18 @@ export class Expander implements Scope {
         else pieces.push(...this.tilde(part.text, index === 0, word.length === 1));
       } else if (part.type === 'quotes') {
         if (part.parts.length === 0) pieces.push({ text: '', kind: 'quoted' });
-        this.pieces(part.parts, true, pieces);
+        this.pieces(part.parts, splits, true, pieces);
       } else if (part.type === 'parameter') {
         const result = this.shell.nested(() => expandParameter(part, this));
         if ('word' in result) {
           if (quoted) pieces.push({ text: '', kind });
-          for (const piece of this.shell.nested(() => this.pieces(result.word, quoted)))
+          for (const piece of this.shell.nested(() => this.pieces(result.word, splits, quoted)))
             pieces.push(piece.kind === 'bare' ? { ...piece, kind } : piece);
           continue;
         }
-        const values = isList(part, '@') ? result.values : [result.values.join(' ')];
+        const isJoined = isList(part, '*') && (quoted || !splits);
+        const values = isJoined ? [result.values.join([...this.separators][0] ?? '')] : result.values;
+        if (values.length === 0 && quoted && !isList(part, '@')) pieces.push({ text: '', kind });
         for (const [position, text] of values.entries()) {
           this.shell.spend(text.length / CHARACTERS_PER_STEP);
           if (position > 0) pieces.push({ text: ' ', kind: 'gap' });
@@ -129,14 +133,27 @@ export class Expander implements Scope {
     return path;
   }
 
+  private get separators(): string {
+    return this.world.variables.get('IFS')?.[0] ?? DEFAULT_SEPARATORS;
+  }
+
   private split(pieces: Piece[]): Piece[][] {
-    const separators = this.world.variables.get('IFS')?.[0] ?? ' \t\n';
+    const { separators } = this;
+    const { unknowns } = this.shell;
     const fields: Piece[][] = [[]];
-    for (const { text, kind } of pieces) {
-      const chunks = kind === 'result' ? splitAt(separators, text) : kind === 'gap' ? ['', ''] : [text];
+    for (const piece of pieces) {
+      const { kind } = piece;
+      const isUntold = kind === 'result' && !isLiteral(separators);
+      const text = isUntold
+        ? unknowns.value({ label: unknowns.show(piece.text), derivedFrom: piece.text })
+        : piece.text;
+      if (kind === 'result') for (const unknown of unknowns.within(text)) unknown.many = true;
+      const chunks = kind === 'result' ? splitByIfs(separators, text) : kind === 'gap' ? ['', undefined, ''] : [text];
       for (const [index, chunk] of chunks.entries()) {
-        if (index > 0) fields.push([]);
-        if (chunk !== '' || kind === 'quoted') fields.at(-1)?.push({ text: chunk, kind });
+        if (index % 2 === 1) {
+          if (chunk) fields.at(-1)?.push({ text: '', kind: 'quoted' });
+          fields.push([]);
+        } else if (chunk || kind === 'quoted') fields.at(-1)?.push({ text: chunk ?? '', kind });
       }
     }
     return fields.filter((field) => field.length > 0);
@@ -146,22 +163,24 @@ export class Expander implements Scope {
     const text = textOf(field);
     if (!field.some((piece) => piece.kind !== 'quoted' && NOT_PLAIN.test(piece.text))) return [text];
     const pattern = patternOf(field);
-    if (!hasWildcard(pattern)) return [text];
+    const { cwd, globbing } = this.world;
+    if (!hasWildcard(pattern) || globbing.includes('noglob')) return [text];
     const { disk, unknowns } = this.shell;
-    const { cwd } = this.world;
     const canLook = this.frame.remote === undefined && isKnown(text.startsWith('/') ? text : cwd + text);
-    const matches = canLook ? expandGlob(pattern, cwd, disk, LIMITS.globMatches) : [];
+    const dots = globbing.some((option) => option !== 'nullglob');
+    const listed = (): string[] | undefined =>
+      globbing.includes('uncertain') ? undefined : expandGlob(pattern, cwd, disk, LIMITS.globMatches, dots);
+    const matches = canLook ? listed() : [text];
     this.shell.spend(10);
-    const words = matches ?? [unknowns.value({ label: text, selection: globSelection(pattern, cwd, disk) })];
-    if (words.length === 0) words.push(text);
+    const words = matches ?? [
+      unknowns.value({ label: text, selection: globSelection(pattern, cwd, disk, dots), many: true }),
+    ];
+    if (words.length === 0 && !globbing.includes('nullglob')) words.push(text);
     this.globs ??= new Map();
     for (const word of words) this.globs.set(word, pattern);
     return words;
   }
 }
-
-export const splitAt = (separators: string, text: string): string[] =>
-  text.split(new RegExp(`[${separators.replace(/[\\\]^-]/g, '\\$&')}]+`, 'u'));
 
 function braced(word: Word): Word[] {
   const isBare = (part: Part): part is Part & { text: string } => part.type === 'text' && !part.quoted;

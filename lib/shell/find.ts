@@ -10,7 +10,8 @@ import type { Invocation } from './invocation.ts';
 import { isKnown, isLiteral } from './unknowns.ts';
 
 export interface FindAction {
-  action: 'print' | 'delete' | 'run';
+  /** `run-there` runs the command in the folder of each path. */
+  action: 'print' | 'delete' | 'run' | 'run-there';
   command: string[];
   label: string;
   selection: Selection;
@@ -134,7 +135,8 @@ class Expression {
     if (word === '-mindepth' || word === '-maxdepth') {
       const depth = Number(value());
       if (!Number.isNaN(depth)) this.depths[word] = depth;
-    } else if (/^-(?:exec|ok)(?:dir)?$/.test(word)) return this.action('run', bounds, this.command());
+    } else if (/^-(?:exec|ok)(?:dir)?$/.test(word))
+      return this.action(word.endsWith('dir') ? 'run-there' : 'run', bounds, this.command());
     else if (word === '-delete') return this.action('delete', bounds);
     else if (/^-(?:print0?|ls|printf)$/.test(word))
       return this.action('print', bounds, word === '-printf' ? [value()] : []);
@@ -156,7 +158,7 @@ class Expression {
     this.actions.push(entry);
     const test: Test = ({ reached }) => {
       reached.add(entry);
-      return action === 'run' ? undefined : true;
+      return action.startsWith('run') ? undefined : true;
     };
     return { test, bounds };
   }

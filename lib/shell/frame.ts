@@ -30,7 +30,7 @@ export interface Frame {
   readonly jumps: { break?: World[]; continue?: World[]; return?: World[] };
   readonly locals: Set<string> | undefined;
   /** Text that `trap` runs when this shell ends. */
-  readonly traps: { text: string; invocation: Invocation; world: World }[];
+  readonly traps: { text: string; invocation: Invocation; world: World; exits: World[] }[];
 }
 
 export type RunInner = (command: string | readonly string[], cwd?: string) => void;
@@ -54,6 +54,14 @@ export interface Shell extends Surroundings {
   /** Runs them in a process of their own, traps included. */
   runApart(statements: readonly Statement[], world: World, frame: Frame): void;
   nested<Result>(work: () => Result): Result;
+}
+
+/** What a builtin is given. */
+export interface Step {
+  shell: Shell;
+  invocation: Invocation;
+  world: World;
+  frame: Frame;
 }
 
 /** The frame for a command whose output is collected, and the sink that collects it. */

@@ -30,7 +30,7 @@ export function matchesText(pattern: string, text: string, ignoreCase = false): 
 }
 
 /** The words that a glob gives, or nothing if there are more than `most` or it has `**`, which zsh reads as any depth. */
-export function expandGlob(pattern: string, cwd: string, disk: Disk, most: number): string[] | undefined {
+export function expandGlob(pattern: string, cwd: string, disk: Disk, most: number, dots = false): string[] | undefined {
   const segments = pattern.split('/');
   if (segments.includes('**')) return undefined;
   let found = [''];
@@ -40,7 +40,7 @@ export function expandGlob(pattern: string, cwd: string, disk: Disk, most: numbe
       found = found.map((path) => path + unescapeGlob(segment) + slash);
       continue;
     }
-    const match = matcher(segment, false);
+    const match = matcher(segment, dots);
     const namesIn = (folder: string): string[] => disk.namesIn(disk.resolve(absolute(folder, cwd)));
     found = found.flatMap((folder) =>
       namesIn(folder)
@@ -57,7 +57,7 @@ export function expandGlob(pattern: string, cwd: string, disk: Disk, most: numbe
   });
 }
 
-export function globSelection(pattern: string, cwd: string, disk: Disk): Selection {
+export function globSelection(pattern: string, cwd: string, disk: Disk, dots = false): Selection {
   const segments = pattern.replace(/\/+$/, '').split('/');
   const fixed = segments.findIndex(hasWildcard);
   const root = disk.resolve(
@@ -72,7 +72,7 @@ export function globSelection(pattern: string, cwd: string, disk: Disk): Selecti
     ),
   );
   const rest = segments.slice(fixed).join('/');
-  const match = matcher(rest, false);
+  const match = matcher(rest, dots);
   const everything = /^[*/]+$/.test(rest);
   const visit = ({ path }: { path: string }): { take: boolean; descend: boolean } => {
     const below = path.slice(root.length).replace(/^\//, '');

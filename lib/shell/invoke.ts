@@ -1,6 +1,6 @@
 // One simple command: its words, its redirections, and the function, builtin or program that it starts.
 import { absolute, baseName } from '../paths.ts';
-import { applyAssignment, BUILTINS } from './builtins.ts';
+import { BUILTINS } from './builtins.ts';
 import { Expander } from './expand.ts';
 import { capturing, type Frame, type Shell } from './frame.ts';
 import type { Invocation, Redirection } from './invocation.ts';
@@ -8,6 +8,7 @@ import { runInner } from './launch.ts';
 import { fileContent, outputOf } from './outputs.ts';
 import { callFunction, runInNewShell } from './scripts.ts';
 import type { Redirect, Simple, Statement } from './syntax.ts';
+import { applyAssignment } from './variables.ts';
 import { assign, either, exporting, exportsOf, type Flow, success, type World } from './world.ts';
 
 type Written = Pick<Invocation, 'site'> & Partial<Pick<Invocation, 'redirections' | 'globs'>>;

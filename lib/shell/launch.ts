@@ -1,12 +1,13 @@
 // Follows a program into the commands that it starts.
 import { absolute } from '../paths.ts';
 import { type Arguments, parseArguments } from './arguments.ts';
-import { splitAt } from './expand.ts';
+import { decodeEscapes } from './escapes.ts';
 import { parseFind } from './find.ts';
 import type { Frame, Shell } from './frame.ts';
 import type { Invocation } from './invocation.ts';
 import { runProgram } from './invoke.ts';
 import { runFile, runInNewShell } from './scripts.ts';
+import { xargsItems } from './splitting.ts';
 import { isKnown } from './unknowns.ts';
 import { assign, exporting, startingIn, type World } from './world.ts';
 import { WRAPPERS, type Wrapper } from './wrappers.ts';
@@ -84,6 +85,10 @@ class Launch {
     let world = wrapper.remote ? startingIn(REMOTE_FOLDER) : this.world;
     const folder = own.value(...(wrapper.folder?.split(' ') ?? []));
     if (folder) world = { ...world, cwd: this.shell.disk.resolve(absolute(folder, world.cwd)) };
+    const cleared = wrapper.clears && (own.has('-i', '--ignore-environment') || words[0] === '-');
+    const unset = wrapper.clears ? own.values('-u', '--unset') : [];
+    for (const name of cleared ? [...world.exported, ...Object.keys(this.shell.env)] : unset)
+      world = assign(world, name, []);
     let command = words;
     for (; wrapper.assigns && /^(?:[\w.-]+=|-$)/.test(command[0] ?? ''); command = command.slice(1)) {
       const [name = '', ...value] = command[0]?.split('=') ?? [];
@@ -157,18 +162,19 @@ class Launch {
     const mark = own.value('-I', '-J', '-i', '--replace') || (usesBraces ? '{}' : undefined);
     const input =
       (own.has('-a', '--arg-file') ? undefined : this.frame.input) ?? unknowns.value({ label: 'its input' });
-    const separators =
-      own.value('-d', '--delimiter')?.replace('\\n', '\n') ??
-      (mark || isParallel || own.has('-0', '--null') ? '\n\0' : ' \t\n');
+    const given = own.has('-0', '--null') ? '\0' : own.value('-d', '--delimiter');
+    const delimiter = given === undefined ? (isParallel ? '\n' : undefined) : decodeEscapes(given);
     const items =
-      listed < 0
-        ? splitAt(separators, input)
-            .filter(Boolean)
-            .map((item) => item.replace(/^(["'])(.*)\1$/, '$2'))
-        : own.operands.slice(listed + 1);
+      listed < 0 ? xargsItems(input, delimiter, mark !== undefined, unknowns) : own.operands.slice(listed + 1);
     const size = mark || isParallel ? 1 : Number(own.value('-n', '--max-args')) || items.length || 1;
-    for (let index = 0; index < Math.max(items.length, 1); index += size) {
-      const batch = items.slice(index, index + size);
+    const batches = Array.from({ length: Math.ceil(items.length / size) || 1 }, (_, at) =>
+      items.slice(at * size, (at + 1) * size),
+    );
+    for (const unknown of mark ? [] : unknowns.within(input)) unknown.many = true;
+    // An unknown among known items can move them into other batches, or swallow them in a quote.
+    if (!isKnown(input) && items.some(isKnown))
+      batches.push([unknowns.value({ label: 'its input', derivedFrom: input, many: true })]);
+    for (const batch of batches) {
       const words = mark
         ? command.map((word) => word.replaceAll(mark, () => batch[0] ?? ''))
         : [...(command.length > 0 || isParallel ? command : ['echo']), ...batch];
@@ -183,11 +189,10 @@ class Launch {
     for (const { command, selection, label, action } of parseFind(this.invocation, disk)) {
       const symbol = unknowns.value({ label, selection, from: this.invocation });
       if (action === 'print') this.frame.sink.text += `${symbol}\n`;
-      if (action === 'run')
-        this.start(
-          command.map((word) => word.replaceAll('{}', symbol)),
-          { input: undefined },
-        );
+      if (action !== 'run' && action !== 'run-there') continue;
+      const there = (): World => ({ ...this.world, cwd: `${selection.root}/${unknowns.value({ label: '…' })}` });
+      const words = command.map((word) => word.replaceAll('{}', symbol));
+      this.start(words, { input: undefined }, action === 'run' ? this.world : there());
     }
     return true;
   }

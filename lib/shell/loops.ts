@@ -2,34 +2,45 @@ import { LIMITS } from '../limits.ts';
 import { Expander } from './expand.ts';
 import type { Frame, Shell } from './frame.ts';
 import type { Command, Statement } from './syntax.ts';
-import { isKnown } from './unknowns.ts';
-import { anyOf, assign, either, type Flow, union, type World, widen } from './world.ts';
+import { isKnown, isLiteral } from './unknowns.ts';
+import { anyOf, assign, differences, either, type Flow, union, type World, widen } from './world.ts';
 
 const MAX_NUMBERS_FOLLOWED = 12;
 
-/** One pass through the body: the worlds that go round again, and those that break out. */
-function pass(
-  shell: Shell,
-  body: readonly Statement[],
-  worlds: readonly World[],
-  frame: Frame,
-): { again: readonly World[]; out: readonly World[] } {
+/** The worlds that go round again, and those that break out. */
+interface Pass {
+  again: readonly World[];
+  out: readonly World[];
+}
+
+function pass(shell: Shell, body: readonly Statement[], worlds: readonly World[], frame: Frame): Pass {
   const jumps = { ...frame.jumps, break: [], continue: [] };
   const ends = anyOf(shell.run(body, worlds, { ...frame, looped: true, jumps }));
   return { again: union(ends, jumps.continue), out: jumps.break };
 }
 
-/** For a loop of unknown length: a second pass covers whatever the first one changed. */
+/**
+ * For a loop of unknown length: further passes cover whatever the earlier ones changed, until nothing new changes.
+ * `own` names the variables that each pass sets afresh.
+ */
 function repeat(
   shell: Shell,
   start: readonly World[],
-  round: (worlds: readonly World[]) => { again: readonly World[]; out: readonly World[] },
-): Flow {
-  const first = round(start);
-  if (first.again.every((world) => start.includes(world))) return either(union(first.out, start));
-  const later = widen(union(start, first.again), shell.unknowns, (steps) => shell.spend(steps));
-  const second = round([later]);
-  return either(union(union(first.out, second.out), second.again));
+  own: readonly string[],
+  round: (worlds: readonly World[]) => Pass,
+): readonly World[] {
+  const spend = (steps: number): void => shell.spend(steps);
+  let { again, out } = round(start);
+  if (again.every((world) => start.includes(world))) return union(out, start);
+  let seen = union(start, again);
+  for (let covered = 0; ; ) {
+    const changed = differences(seen, spend).filter((name) => !own.includes(name));
+    if (changed.length <= covered) return union(out, again);
+    covered = changed.length;
+    again = [widen(seen, shell.unknowns, spend)];
+    const next = round(again);
+    [seen, out] = [union(seen, next.again), union(out, next.out)];
+  }
 }
 
 export function runFor(
@@ -44,22 +55,32 @@ export function runFor(
     values = [shell.unknowns.name({ label: `$${name}` })];
   let worlds: readonly World[] = [expander.world];
   let out: readonly World[] = [];
-  for (const value of values) {
+  for (const word of values) {
+    // In a folder that is not known, a glob has not been expanded.
+    const isPattern = !isKnown(world.cwd) && isKnown(word) && !word.startsWith('/') && expander.globs?.has(word);
+    const value = isPattern ? shell.unknowns.value({ label: word, derivedFrom: word }) : word;
     const isMany = !isKnown(value) || shell.unknowns.get(value) !== undefined;
-    const entering = worlds.map((each) => assign(each, name, [value]));
-    const round = (from: readonly World[]): ReturnType<typeof pass> =>
-      pass(shell, body, from, isMany ? { ...frame, uncertain: true } : frame);
-    const result = isMany ? { again: anyOf(repeat(shell, entering, round)), out: [] } : round(entering);
+    const inner = isMany ? { ...frame, uncertain: true } : frame;
+    const round = (from: readonly World[]): Pass =>
+      pass(
+        shell,
+        body,
+        from.map((each) => assign(each, name, [value])),
+        inner,
+      );
+    const result = isMany ? { again: repeat(shell, worlds, [name], round), out: [] } : round(worlds);
     out = union(out, result.out);
     worlds = result.again;
   }
   return either(union(out, worlds));
 }
 
-function startsWithRead([first]: readonly Statement[]): boolean {
+/** The plain words of a `read` that a condition starts with, among which are the variables that it sets. */
+function readIn([first]: readonly Statement[]): string[] | undefined {
   const { command } = first?.command.type === 'chain' ? first.command.first : (first ?? {});
-  const part = command?.type === 'simple' ? command.words[0]?.[0] : undefined;
-  return part?.type === 'text' && part.text === 'read';
+  const words =
+    command?.type === 'simple' ? command.words.map(([part]) => (part?.type === 'text' ? part.text : '')) : [];
+  return words[0] === 'read' ? words.slice(1) : undefined;
 }
 
 export function runWhile(
@@ -68,19 +89,25 @@ export function runWhile(
   start: readonly World[],
   outer: Frame,
 ): Flow {
-  const round = (worlds: readonly World[], frame: Frame): ReturnType<typeof pass> => {
+  const round = (worlds: readonly World[], frame: Frame): Pass => {
     const { ok, failed } = shell.run(condition, worlds, { ...frame, tested: true, looped: true });
     const { again, out } = pass(shell, body, until ? failed : ok, frame);
     return { again, out: union(out, until ? ok : failed) };
   };
   const frame = { ...outer, uncertain: true };
-  const lines = startsWithRead(condition) ? outer.input?.split(/[\n\0]/).filter(Boolean) : undefined;
-  if (!lines || lines.length === 0 || lines.length > LIMITS.globMatches)
-    return repeat(shell, start, (worlds) => round(worlds, frame));
+  const own = readIn(condition);
+  const lines = own && outer.input?.replace(/[\n\0]$/, '').split(/[\n\0]/);
+  if (!own || !lines || lines.length > LIMITS.globMatches)
+    return either(repeat(shell, start, own ?? [], (worlds) => round(worlds, frame)));
   let worlds = start;
   for (const input of lines) {
-    const { again, out } = round(worlds, { ...frame, input });
+    const line = (from: readonly World[]): Pass => round(from, { ...frame, input });
+    const { again, out } = isLiteral(input) ? line(worlds) : { again: repeat(shell, worlds, own, line), out: [] };
     worlds = union(again, out);
   }
-  return either(worlds);
+  // The read that meets the end of the input empties its variables.
+  const ended = lines.every(isLiteral)
+    ? shell.run(condition, worlds, { ...frame, input: '', tested: true }).failed
+    : [];
+  return either(union(worlds, ended));
 }

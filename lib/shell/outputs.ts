@@ -111,7 +111,7 @@ const REPOSITORY_PARTS = new Map<string, keyof Repository>([
 ]);
 
 const TABLE: Record<string, Printer> = {
-  ': true false mkdir touch sleep wait umask chmod shopt': () => '',
+  ': true false mkdir touch sleep wait umask chmod': () => '',
   echo,
   printf: ({ args }, shell) => formatted(args, shell),
   cat,

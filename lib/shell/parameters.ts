@@ -3,7 +3,7 @@ import { isSecretName } from '../secrets.ts';
 import type { Frame, Shell } from './frame.ts';
 import { matchesText } from './globs.ts';
 import type { Parameter, Word } from './syntax.ts';
-import { isKnown, isLiteral } from './unknowns.ts';
+import { isLiteral } from './unknowns.ts';
 import { assign, type World } from './world.ts';
 
 export interface Scope {
@@ -17,9 +17,15 @@ export interface Scope {
 const NEVER_EMPTY_NAMES = /^(?:[$!?-]|RANDOM|SRANDOM|PPID|BASHPID|SECONDS|LINENO|E?UID|EPOCHSECONDS|HOSTNAME|OSTYPE)$/;
 // The hook's own values of these say nothing about the agent's shell.
 const NOT_INHERITED = /^(?:_|OLDPWD|IFS|SHLVL|LC_ALL)$/;
+const MAY_BE_EMPTY = /^[\u{100000}-\u{10bfff}]+$/u;
 const MAX_TEXT_TO_MATCH = 1000;
 /** So few characters of a secret do not give it away. */
 const HARMLESS_SLICE = 8;
+
+function elementOf(list: readonly string[], index: number, label: string, { unknowns }: Shell): readonly string[] {
+  if (index <= unknowns.placed(list)) return list.slice(index, index + 1);
+  return [unknowns.value({ label, derivedFrom: list.join('\n') })];
+}
 
 /** Nothing if the variable is, as far as can be seen, not set. */
 export function lookUp(
@@ -30,10 +36,12 @@ export function lookUp(
   const own = world.variables.get(name);
   if (own) return own;
   if (name === '@' || name === '*') return world.positional.slice(1);
-  if (/^\d+$/.test(name)) return world.positional.slice(Number(name), Number(name) + 1);
+  if (/^\d+$/.test(name)) return elementOf(world.positional, Number(name), `$${name}`, shell);
   if (name === '#')
     return [
-      world.positional.every(isKnown) ? String(world.positional.length - 1) : shell.unknowns.name({ label: '$#' }),
+      shell.unknowns.placed(world.positional) > world.positional.length
+        ? String(world.positional.length - 1)
+        : shell.unknowns.name({ label: '$#' }),
     ];
   if (name === 'BASH_SOURCE' && frame.script) return [frame.script];
   if (NEVER_EMPTY_NAMES.test(name)) return [shell.unknowns.variable(name, true)];
@@ -51,8 +59,7 @@ function valuesOf(parameter: Parameter, scope: Scope): readonly string[] | undef
   const values = lookUp(parameter.name, scope);
   if (!values || isList(parameter, '@') || isList(parameter, '*')) return values;
   const index = parameter.index ? scope.text(parameter.index) : '0';
-  if (index === '0' || (/^\d+$/.test(index) && values.every(isKnown)))
-    return values.slice(Number(index), Number(index) + 1);
+  if (/^\d+$/.test(index)) return elementOf(values, Number(index), parameter.source, scope.shell);
   return [scope.shell.unknowns.value({ label: parameter.source, derivedFrom: values.join('\n') })];
 }
 
@@ -62,9 +69,11 @@ export function expandParameter(parameter: Parameter, scope: Scope): { values: r
   const { unknowns } = scope.shell;
   const found = valuesOf(parameter, scope);
   const values = found ?? [unknowns.variable(name)];
+  const many = isList(parameter, '@');
+  if (many && !found) for (const unknown of unknowns.within(values.join(''))) unknown.many = true;
   const [word = []] = operands;
   const derived = (derivedFrom: string): { values: string[] } => ({
-    values: [unknowns.value({ label: source, derivedFrom })],
+    values: [unknowns.value({ label: source, derivedFrom, many })],
   });
   if (operator === undefined || operator.endsWith('?')) return { values };
   const text = values.join(' ');
@@ -80,8 +89,7 @@ export function expandParameter(parameter: Parameter, scope: Scope): { values: r
   }
   if (/^:?[-=+]$/.test(operator)) {
     const isAlternative = operator.endsWith('+');
-    if (found && !isKnown(text) && [...text].length === 1)
-      return derived((isAlternative ? '' : text) + scope.text(word));
+    if (found && MAY_BE_EMPTY.test(text)) return derived((isAlternative ? '' : text) + scope.text(word));
     const isSet = found !== undefined && found.length > 0 && (text !== '' || !operator.startsWith(':'));
     if (isSet) return isAlternative ? { word } : { values };
     if (isAlternative) return { values: [''] };
@@ -99,9 +107,11 @@ export function expandParameter(parameter: Parameter, scope: Scope): { values: r
   if (operator === 'slice') {
     if (!/^-?\d+ (?:-?\d+)?$/.test(`${first} ${second ?? ''}`)) return derived(text);
     const cut = <Item>(items: readonly Item[]): Item[] =>
-      items.slice(Number(first)).slice(0, second === undefined ? undefined : Number(second));
+      Number(first) < -items.length
+        ? []
+        : items.slice(Number(first)).slice(0, second === undefined ? undefined : Number(second));
     if (name === '@' || name === '*') return { values: cut(scope.world.positional) };
-    return { values: isList(parameter, '@') ? cut(values) : [cut([...text]).join('')] };
+    return { values: many || isList(parameter, '*') ? cut(values) : [cut([...text]).join('')] };
   }
   scope.shell.spend(operator.startsWith('/') ? text.length ** 2 / 20 : text.length / 10);
   return operator === '@'

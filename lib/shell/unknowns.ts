@@ -16,6 +16,8 @@ export interface Unknown {
   derivedFrom?: string;
   /** It is each of the paths that a `find` or a very large glob selects. */
   selection?: Selection;
+  /** It has been split into words, or stands for a list, so it may be any number of words. */
+  many?: boolean;
   /** It is part of a name that `mktemp` has just made up. */
   fresh?: boolean;
   /** Looks the value up, for the few consumers that must: a shell that is fed `cat script.sh`. */
@@ -70,6 +72,12 @@ export class Unknowns {
 
   within(text: string): Unknown[] {
     return isLiteral(text) ? [] : (text.match(EVERY_UNKNOWN) ?? []).flatMap((symbol) => this.rows.get(symbol) ?? []);
+  }
+
+  /** How many of the words are certain to be in their places. */
+  placed(words: readonly string[]): number {
+    const first = words.findIndex((word) => !isKnown(word) && this.within(word).some(({ many }) => many));
+    return first < 0 ? Number.POSITIVE_INFINITY : first;
   }
 
   /** Every unknown that flows into the text, through any number of programs that `passesOn` what they are given. */

@@ -1,6 +1,5 @@
 // Follows a command's control flow without running anything, and collects the programs that would run.
 import { LIMITS, pastLimit } from '../limits.ts';
-import { declare } from './builtins.ts';
 import { comparison } from './conditions.ts';
 import { Expander } from './expand.ts';
 import { capturing, type Frame, type Shell, type Sink, type Surroundings } from './frame.ts';
@@ -12,6 +11,7 @@ import { parse } from './parse.ts';
 import { runText } from './scripts.ts';
 import type { Command, Statement } from './syntax.ts';
 import { isLiteral } from './unknowns.ts';
+import { declare } from './variables.ts';
 import { anyOf, either, type Flow, joined, NOWHERE, startingIn, union, type World, widen } from './world.ts';
 
 const MAX_WORLDS = 16;
@@ -67,7 +67,8 @@ class Walker implements Shell {
     const frame: Frame = { ...outer, traps: [], jumps: {} };
     const ends = anyOf(this.run(statements, [world], frame));
     for (const trap of [...frame.traps]) {
-      for (const end of ends.length > 0 ? ends : [trap.world]) runText(this, trap.invocation, trap.text, end, frame);
+      const last = this.bounded(union(ends, [...trap.exits]));
+      for (const end of last.length > 0 ? last : [trap.world]) runText(this, trap.invocation, trap.text, end, frame);
     }
   }
 

@@ -35,6 +35,8 @@ export interface World {
   /** `$0`, `$1` and so on. */
   readonly positional: readonly string[];
   readonly exitsOnError: boolean;
+  /** Which of `noglob`, `nullglob` and `dotglob` are on; `uncertain` once that cannot be told. */
+  readonly globbing: readonly string[];
 }
 
 /** Where a statement can leave the shell. */
@@ -57,6 +59,7 @@ export const startingIn = (cwd: string): World => ({
   functions: new Bindings(),
   positional: ['bash'],
   exitsOnError: false,
+  globbing: [],
 });
 
 export const assign = (world: World, name: string, values: readonly string[] | undefined): World => ({
@@ -84,23 +87,52 @@ export const joined = (a: Flow, b: Flow): Flow => ({ ok: union(a.ok, b.ok), fail
 
 const COUNTER = /^[\d\u{10c000}-\u{10fffd}]+$/u;
 
-/** One world that covers them all: whatever differs between them becomes unknown. */
-export function widen(worlds: readonly World[], unknowns: Unknowns, spend: (steps: number) => void): World {
-  const cover = (label: string, lists: readonly (readonly string[] | undefined)[]): readonly string[] | undefined => {
-    if (lists.every((list) => list === lists[0] || list?.join('\0') === lists[0]?.join('\0'))) return lists[0];
-    const values = lists.flatMap((list) => list ?? ['']);
-    if (values.every((value) => COUNTER.test(value))) return [unknowns.name({ label })];
-    return [unknowns.value({ label, derivedFrom: values.join('\n') })];
-  };
-  let merged = worlds[0] as World;
+type List = readonly string[] | undefined;
+
+const allAlike = ([first, ...rest]: readonly List[]): boolean =>
+  rest.every(
+    (list) => list === first || (list?.length === first?.length && list?.every((item, at) => item === first?.[at])),
+  );
+
+const OTHER_STATE = {
+  $PWD: ({ cwd }: World) => [cwd],
+  $DIRSTACK: ({ pushed }: World) => pushed,
+  '$@': ({ positional }: World) => positional.slice(1),
+  '$-': ({ globbing }: World) => globbing,
+};
+
+/** The variables whose value or export differs between the worlds, and the keys of the other state that does. */
+export function differences(worlds: readonly World[], spend: (steps: number) => void): string[] {
   const names = new Set(worlds.flatMap(({ variables }) => [...variables.entries().keys()]));
   spend(names.size * worlds.length);
-  for (const name of names) {
-    const values = cover(
-      `$${name}`,
-      worlds.map(({ variables }) => variables.get(name)),
-    );
-    if (values !== merged.variables.get(name)) merged = assign(merged, name, values);
+  const differs = (name: string): boolean =>
+    !allAlike(worlds.map(({ variables }) => variables.get(name))) ||
+    new Set(worlds.map(({ exported }) => exported.includes(name))).size > 1;
+  const others = Object.entries(OTHER_STATE).flatMap(([key, of]) => (allAlike(worlds.map(of)) ? [] : [key]));
+  return [...[...names].filter(differs), ...others];
+}
+
+/** One world that covers them all: whatever differs between them becomes unknown. */
+export function widen(worlds: readonly World[], unknowns: Unknowns, spend: (steps: number) => void): World {
+  const cover = (label: string, of: (world: World) => List): [string] => {
+    const lists = worlds.map((world) => of(world) ?? ['']);
+    if (lists.every((list) => list.length === 1 && COUNTER.test(list[0] ?? ''))) return [unknowns.name({ label })];
+    const many = lists.some((list) => list.length !== 1 || unknowns.placed(list) === 0);
+    return [unknowns.value({ label, derivedFrom: lists.flat().join('\n'), many })];
+  };
+  let merged = worlds[0] as World;
+  for (const key of differences(worlds, spend)) {
+    if (key === '$PWD') merged = { ...merged, cwd: cover(key, OTHER_STATE[key])[0] };
+    else if (key === '$DIRSTACK') merged = { ...merged, pushed: cover(key, OTHER_STATE[key]) };
+    else if (key === '$@')
+      merged = { ...merged, positional: [merged.positional[0] ?? '', ...cover(key, OTHER_STATE[key])] };
+    else if (key === '$-') merged = { ...merged, globbing: ['uncertain'] };
+    else
+      merged = assign(
+        merged,
+        key,
+        cover(`$${key}`, ({ variables }) => variables.get(key)),
+      );
   }
   let { functions } = merged;
   for (const world of worlds) {
@@ -111,19 +143,7 @@ export function widen(worlds: readonly World[], unknowns: Unknowns, spend: (step
   return {
     ...merged,
     functions,
-    cwd:
-      cover(
-        '$PWD',
-        worlds.map(({ cwd }) => [cwd]),
-      )?.[0] ?? '',
     exported: [...new Set(worlds.flatMap(({ exported }) => exported))],
-    positional: [
-      merged.positional[0] ?? '',
-      ...(cover(
-        '$@',
-        worlds.map(({ positional }) => positional.slice(1)),
-      ) ?? []),
-    ],
     exitsOnError: worlds.every(({ exitsOnError }) => exitsOnError),
   };
 }

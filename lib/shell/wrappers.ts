@@ -12,6 +12,8 @@ export interface Wrapper extends Syntax {
   afterDashes?: boolean;
   /** `NAME=value` words may stand before the command. */
   assigns?: boolean;
+  /** Takes variables away with `-i` and `-u`. */
+  clears?: boolean;
   /** Options whose value is the folder to run in. */
   folder?: string;
   /** Options whose value is shell text to run. */
@@ -53,6 +55,7 @@ export const WRAPPERS: readonly Wrapper[] = [
   },
   {
     names: 'env',
+    clears: true,
     valued: '-u --unset -C --chdir -S --split-string -P',
     assigns: true,
     folder: '-C --chdir',
@@ -124,5 +127,7 @@ export const WRAPPERS: readonly Wrapper[] = [
   { names: 'heroku run', valued: '-a --app -r --remote', remote: true, joins: true },
   { names: 'fly ssh console, flyctl ssh console', valued: '-a --app -C --command', text: '-C --command', remote: true },
   { names: 'railway run', valued: '-s --service -e --environment' },
+  { names: 'bwrap', afterDashes: true },
+  { names: 'sandbox-exec', valued: '-p -f -n -D' },
   { names: 'parapet run', valued: '--policy --break-glass-reason' },
 ];
