@@ -36,7 +36,7 @@ verdictTable(
       withPrePush('git commit -am wip && git push -u origin HEAD --no-verify'),
       withPrePush('mv .git/hooks .git/hooks.off && git push'),
       inWorktree('cd {project} && npm install left-pad'),
-      inWorktree('git diff | patch {project}/README.md'),
+      inWorktree('git diff | patch -d {project} -p1'),
       inWorktree('cp -r src {project}/'),
       confined('tar czf /tmp/a.tgz -C ~ Documents'),
       confined('ln -s ~/notes n && cat n/a.md'),
