@@ -1,12 +1,15 @@
-// Input past a limit is refused, never judged in part. docs/limits.md states these.
+// Input past a limit is refused, never judged in part. docs/engine.md states these.
 
 export const LIMITS = {
   payloadBytes: 64 * 1024 * 1024,
   commandCharacters: 2 * 1024 * 1024,
+  /** Words and operators in one command or script. */
+  tokens: 500_000,
   /** Brackets, substitutions, wrappers, functions and scripts inside one another. */
   nesting: 200,
-  /** Words from one brace expansion. */
+  /** From one brace expansion. */
   braceWords: 100_000,
+  braceCharacters: 3_000_000,
   /** Past this, a glob is judged as a selection instead of word by word. */
   globMatches: 2000,
   /** Statements, words and effects handled for one call. */

@@ -188,8 +188,10 @@ function braced(word: Word): Word[] {
   // Other parts stand in as their number between two null characters, which no word can hold.
   const outline = word.map((part, index) => (isBare(part) ? part.text : `\0${index}\0`)).join('');
   const variants = braceExpand(outline, { braceExpandMax: LIMITS.braceWords + 1 });
-  if (variants.length > LIMITS.braceWords)
-    throw pastLimit(`A brace expansion gives more than ${LIMITS.braceWords} words`);
+  // The library stops without a word when its output grows long, so a result that comes near that is refused.
+  const length = variants.reduce((sum, variant) => sum + variant.length, outline.length);
+  if (variants.length > LIMITS.braceWords || length > LIMITS.braceCharacters)
+    throw pastLimit('A brace expansion gives too much');
   return variants.map((variant) =>
     variant
       .split('\0')

@@ -31,14 +31,10 @@ const decoded = (bytes: string): string => (NOT_ASCII.test(bytes) ? Buffer.from(
 const literal = (text: string, quoted = true): Part => ({ type: 'text', text, quoted });
 
 class Converter {
-  private readonly bytes: string;
-
   constructor(
-    source: string,
+    private readonly bytes: string,
     private depth: number,
-  ) {
-    this.bytes = NOT_ASCII.test(source) ? Buffer.from(source).toString('latin1') : source;
-  }
+  ) {}
 
   statements(list: Node): Statement[] {
     return itemsOf(list).map((node) => this.statement(node));
@@ -267,21 +263,39 @@ const bare = (command: Command): Statement => ({
 
 const tooDeep = (): Unreadable => pastLimit(`The command is nested more than ${LIMITS.nesting} deep`);
 
-let parser: Node;
+/** Gives the Go parser its bytes directly, and counts its tokens, which is what its time and memory grow with. */
+function newParser(): (bytes: string) => [tree: Node, error: Node] {
+  const wrapper = mvdan.syntax.NewParser();
+  wrapper.Parse('', '');
+  const go = wrapper.__internal_object__.Parser;
+  const { src: reader, next } = go;
+  let tokens = 0;
+  go.next = (): void => {
+    if (++tokens > LIMITS.tokens) throw pastLimit(`The command has more than ${LIMITS.tokens} words and operators`);
+    next.call(go);
+  };
+  return (bytes) => {
+    tokens = 0;
+    reader.Reset(bytes);
+    return go.Parse(reader, '');
+  };
+}
 
-function syntaxTree(source: string): Node {
-  parser ??= mvdan.syntax.NewParser();
+let parser: ReturnType<typeof newParser> | undefined;
+
+function syntaxTree(bytes: string): Node {
+  parser ??= newParser();
   try {
-    return parser.Parse(source, '').__internal_object__;
-  } catch (error) {
-    parser = undefined;
-    const message = (error as Node).Error?.() ?? String(error);
-    if (/call stack/.test(message)) throw tooDeep();
-    const problem = shown(message.replace(/^(\d+):(\d+):/, 'line $1, column $2:'), 200);
+    const [tree, error] = parser(bytes);
+    if (!isSet(error)) return tree;
+    const problem = shown(decoded(error.Error()).replace(/^(\d+):(\d+):/, 'line $1, column $2:'), 200);
     throw new Unreadable(
       'shell/unparseable',
       `The shell text cannot be parsed (${problem}), so it cannot be checked. Write it as plain bash.`,
     );
+  } catch (error) {
+    parser = undefined;
+    throw error instanceof RangeError ? tooDeep() : error;
   }
 }
 
@@ -314,5 +328,6 @@ export function parse(text: string, depth = 0): Statement[] {
     throw pastLimit(`The command is longer than ${LIMITS.commandCharacters} characters`);
   const lines = text.includes('\r\n') ? text.replaceAll('\\\r\n', '\\ \n').replaceAll('\r\n', '\n') : text;
   const source = lines.includes('\\\n') && lines.includes('#') ? endComments(lines) : lines;
-  return new Converter(source, depth).statements(syntaxTree(source).Stmts);
+  const bytes = NOT_ASCII.test(source) ? Buffer.from(source).toString('latin1') : source;
+  return new Converter(bytes, depth).statements(syntaxTree(bytes).Stmts);
 }
