@@ -191,6 +191,17 @@ for (const [name, client] of Object.entries(CLIENTS)) {
       });
     }
 
+    if (name === 'yarn 1') {
+      test("a lockfile may name yarn's own address for the public registry", async (context) => {
+        const world = await start(context);
+        const address = (await world.run(`HOME=${world.root} yarn config get registry`, world.root)).trim();
+        world.write('yarn.lock', `leaf@1:\n  version "1.0.0"\n  resolved "${address}/leaf/-/leaf-1.0.0.tgz"\n`);
+        world.commit();
+        await world.expect('yarn', 'pass');
+        assert.deepEqual([address.startsWith('https:'), world.osv.asked()], [true, ['leaf@1.0.0']]);
+      });
+    }
+
     if (client.tool === 'pnpm') {
       test('patches and hooks do not make an unchanged project resolve again', async (context) => {
         const world = await start(context);

@@ -154,6 +154,8 @@ test('uv tools, --with and inline script dependencies', async (context) => {
   assert.match(await world.run(await world.redirect('uv run script.py')), /hijacked 1\.0/);
   assert.match(await world.run(await world.redirect('uv run --no-project --with victim hijacked')), /hijacked 1\.0/);
   await world.run(await world.redirect('uv tool install victim'));
+  world.remove('pyproject.toml');
+  await world.expect('uv run --with leaf python -V', 'pass');
 });
 
 test('pipx', async (context) => {
@@ -193,3 +195,20 @@ test('an index with a login is used, and one without times is not a clean one', 
   world.index.format = 'html';
   await world.expect('pip install victim', 'ask not-scanned', /hijacked==1\.1.* gives no publish time/);
 });
+
+for (const program of ['uv', 'python3']) {
+  test(`a lockfile may name the public index, whose address ${program} tells`, async (context) => {
+    const world = await createGateWorld({ programs: { [program]: `${PYTHON_TOOLS}/${program}` } });
+    context.after(() => world.close());
+    const address = /by default: <(\S+)>/.exec(await world.run(`${PYTHON_TOOLS}/uv help pip install`))?.[1];
+    const lock = (index = '') =>
+      `version = 1\n[[package]]\nname = "leaf"\nversion = "1.0"\nsource = { registry = "${index}" }\n`;
+    world.write('pyproject.toml', pyproject(['leaf']));
+    world.write('uv.lock', lock(address));
+    world.commit();
+    await world.expect('uv sync', 'pass');
+    assert.deepEqual(world.osv.asked(), ['leaf@1.0']);
+    world.write('uv.lock', lock('http://127.0.0.1:1/simple'));
+    await world.expect('uv sync', 'ask foreign-registry');
+  });
+}

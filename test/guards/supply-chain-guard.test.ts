@@ -49,6 +49,7 @@ test('what the command changes first cannot be checked', async (context) => {
     'npm pkg set dependencies.a=1 && npm i',
     'npm config set registry http://127.0.0.1:1 && npm i -g good',
     'git checkout other && npm ci',
+    'mkdir app && cd app && yarn create fresh@1 . && npm install',
     'git clone ../other app && cd app && npm install',
     'echo a > r.txt && pip install -r r.txt',
     'npm install "$PACKAGE"',
@@ -65,7 +66,8 @@ test('what the command changes first cannot be checked', async (context) => {
   for (const command of [
     'rm package-lock.json && yarn',
     'mkdir app && cd app && npm init -y && yarn add good',
-    'mkdir -p a/b && cd a/b && yarn add good',
+    'mkdir -p a/b && cd a/b && yarn add good && yarn add native',
+    'echo {} > package.json && yarn dlx good',
   ]) {
     await world.expect(command, 'pass');
   }

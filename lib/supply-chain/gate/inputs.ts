@@ -30,6 +30,7 @@ const REWRITES_PROJECT = new RegExp(
     .join('|'),
 );
 const SETS_REGISTRY = /^(?:p?npm|yarn|pip[\d.]*|poetry) .*\b(?:set .*(?:registry|index-url|find-links)|source add)/i;
+const MAKES_NO_FILES = /^(?:cd|pushd|mkdir|mktemp|echo|rm|set|export|ls|pwd|cat|which|)$/;
 const STARTS_PROJECT = /^(?:p?npm|yarn|uv|poetry) (?:init|new)(?: -\S+)*$|^(?:uv init|poetry new) /;
 
 const lineOf = ({ program, args }: Invocation): string => [program, ...args.slice(0, 50)].join(' ').slice(0, 2000);
@@ -110,11 +111,13 @@ export class Inputs {
     const isStarted = (invocation: Invocation): boolean =>
       STARTS_PROJECT.test(lineOf(invocation)) && (isNew || call.disk.resolve(invocation.cwd) === folder);
     if (this.before.some(isStarted)) return undefined;
-    const isScaffolded =
-      this.before.some(({ args }) => args.includes('clone')) ||
-      this.effects.some((effect) => effect.kind === 'install' && effect.into === 'temporary');
-    const mayFill = this.before.some(({ program }) => !/^(?:cd|pushd|mkdir|mktemp|echo|rm|set|)$/.test(program));
-    if (isScaffolded || (isNew && mayFill)) {
+    const isEmpty = isNew || call.disk.namesIn(folder).every((name) => name.startsWith('.'));
+    const checked = this.effects.flatMap((effect) =>
+      effect.kind === 'install' && effect.into !== 'temporary' ? [effect.invocation] : [],
+    );
+    const mayFill = (step: Invocation): boolean =>
+      !MAKES_NO_FILES.test(step.program) && !checked.some((other) => other.site.text === step.site.text);
+    if (isEmpty && this.before.some(mayFill)) {
       throw new Refusal(
         'split',
         `This command makes ${this.shown(`${folder}/${manifest}`)} before it installs from it.`,

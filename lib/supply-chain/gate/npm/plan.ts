@@ -183,7 +183,9 @@ async function plan(job: Job): Promise<Plan | undefined> {
 
   const folder = inProject ? inputs.projectFolder('package.json') : undefined;
   const place = folder === undefined ? undefined : await locate(folder, job);
-  const near = install.into === 'temporary' ? await locate(call.disk.resolve(install.folder), job) : place;
+  // A one-off run takes the project's settings, and does not depend on its manifest.
+  const here = call.disk.resolve(install.folder);
+  const near = install.into === 'temporary' ? await locate(here, job).catch(() => ({ root: here })) : place;
   const { config, objections, enablesScripts } = await configurationFor(near?.root, job);
   const project = await loadProject(place, job);
   const { lockfile } = project;
