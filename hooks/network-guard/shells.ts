@@ -2,7 +2,7 @@
 import type { Call } from '../../lib/call.ts';
 import type { Send } from '../../lib/effects/sends.ts';
 import { type Match, perCall } from '../../lib/guard.ts';
-import type { Invocation } from '../../lib/shell/invocation.ts';
+import { ancestors, type Invocation } from '../../lib/shell/invocation.ts';
 import { isKnown } from '../../lib/shell/unknowns.ts';
 import { shown } from '../../lib/text.ts';
 
@@ -37,6 +37,8 @@ const runnersOf = perCall(({ invocations, unknowns }) => {
   const unread = invocations.map(({ unreadCode = '' }) => unreadCode).join('');
   const shells = invocations.filter(isShell);
   return {
+    /** A wrapper hands its redirections on to the shell that it starts. */
+    shellStarters: new Set(shells.flatMap((shell) => [shell, ...ancestors(shell)])),
     hasPipedShell: shells.some(({ outputGoesTo }) => outputGoesTo === 'pipe'),
     runsAnything: shells.length > 0 || unread !== '' || invocations.some(({ path }) => unknowns.get(path)),
     /** The invocations whose output is run as code. */
@@ -47,7 +49,7 @@ const runnersOf = perCall(({ invocations, unknowns }) => {
 function isWiredToShell(send: Send, call: Call): boolean {
   const { invocation, runs } = send;
   if (runs !== undefined) return NAMES_A_SHELL.test(runs) || call.unknowns.within(runs).length > 0;
-  if (isShell(invocation)) return true;
+  if (runnersOf(call).shellStarters.has(invocation)) return true;
   // What a shell prints goes into the connection, and what comes back goes into the pipe that the shell reads.
   const loopsBack = invocation.outputGoesTo === 'file' && invocation.input !== undefined;
   // `exec 5<>/dev/tcp/…` only opens the connection; something later runs what comes from it.

@@ -66,7 +66,10 @@ class Walker implements Shell {
   runApart(statements: readonly Statement[], world: World, outer: Frame): void {
     const frame: Frame = { ...outer, traps: [], jumps: {} };
     const ends = anyOf(this.run(statements, [world], frame));
-    for (const trap of [...frame.traps]) {
+    const own = frame.traps.length;
+    for (const [index, trap] of frame.traps.entries()) {
+      // A trap may set another, or itself again.
+      if (index >= own && frame.traps.findIndex(({ text }) => text === trap.text) < index) continue;
       const last = this.bounded(union(ends, [...trap.exits]));
       for (const end of last.length > 0 ? last : [trap.world]) runText(this, trap.invocation, trap.text, end, frame);
     }

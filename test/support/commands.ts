@@ -56,7 +56,21 @@ export function generateCommand(seed) {
       () => `\${${name()}}`,
       () => `\${${name()}}`,
       () => `\${${name()}${operator()}}`,
-      () => pick([`\${#${name()}}`, '${1}', '${2:-x}', '${2}', '${rest}', '$@', '$*', '$#', '${@:2}', '$?', '$((1 + 2 * 3))', '${n}']),
+      () =>
+        pick([
+          `\${#${name()}}`,
+          '${1}',
+          '${2:-x}',
+          '${2}',
+          '${rest}',
+          '$@',
+          '$*',
+          '$#',
+          '${@:2}',
+          '$?',
+          '$((1 + 2 * 3))',
+          '${n}',
+        ]),
       () => pick(['${list[@]}', '${list[*]}', '${list[1]}', '${list}', '${#list[@]}', '${list[@]:1}', '${!ref}']),
       () => (depth > 0 ? `$( ${printer(depth - 1)} )` : '$(pwd)'),
       () => pick([`\`echo ${bare()}\``, '${PWD##*/}', '$(basename "$PWD")', `$(dirname ${bare()})`]),
@@ -113,7 +127,8 @@ export function generateCommand(seed) {
       () => `${name()}=${literal()}`,
       () => `${pick(['export', 'declare', 'declare -x'])} ${name()}=${part(depth)}`,
       () => `${name()}+=${part(depth)}`,
-      () => `${pick(['list=', 'list+='])}(${words(depth)})`,
+      // Inside `<( )` bash 5.2 misreads an element with an escaped blank, so there are none.
+      () => `${pick(['list=', 'list+='])}(${words(depth).replaceAll('\\ ', '_')})`,
       () =>
         pick([`unset ${name()}`, `export ${name()}`, `ref=${name()}`, 'shift', `list[1]=${bare()}`, 'n=$((n + 1))']),
       () => `set -- ${words(depth)}`,
