@@ -1,5 +1,5 @@
 // Commands that read history. Targets: `log` and `report` under 2 s on a million decisions, `replay` 2,000 calls a second.
-import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import { auditLogPath } from '../../lib/audit-log.ts';
 import { recordFired } from '../../lib/hook-fired-log.ts';
 import { createFixture } from '../../test/support/fixture.ts';
@@ -41,18 +41,26 @@ function fillLogs(world) {
   }
 }
 
-function fillTranscripts(world) {
+/** Half file calls and half shell commands, or shell commands alone, which is the worst case. */
+function callOf(n, commands, withFiles, project) {
+  const file_path = `${project}/src/file-${n}.js`;
+  if (withFiles && n % 4 === 0) return { tool: 'Read', input: { file_path } };
+  if (withFiles && n % 4 === 1) return { tool: 'Edit', input: { file_path, old_string: 'a', new_string: 'b' } };
+  // No two are alike, so that none is answered from memory.
+  return { input: { command: `${commands[(withFiles ? n >> 2 : n) % commands.length]} # ${n}` } };
+}
+
+function fillTranscripts(world, withFiles) {
   const commands = readFileSync(new URL('../commands.txt', import.meta.url), 'utf8')
     .trim()
     .split('\n');
   const folder = `${world.home}/.claude/projects/${world.project.replace(/[^A-Za-z0-9]/g, '-')}`;
-  mkdirSync(folder, { recursive: true });
+  rmSync(folder, { recursive: true, force: true });
   for (let first = 0; first < REPLAYED; first += 200) {
     const calls = Array.from({ length: 200 }, (_, index) => {
       const n = first + index;
-      // No two are alike, so that nothing can be answered from a cache.
-      const input = { command: `${commands[n % commands.length]} # ${n}` };
-      return { id: `toolu_${n}`, input, cwd: world.project, output: 'a line of output\n'.repeat(100) };
+      const call = callOf(n, commands, withFiles, world.project);
+      return { id: `toolu_${n}`, ...call, cwd: world.project, output: 'a line of output\n'.repeat(100) };
     });
     appendCalls(`${folder}/session-${first}.jsonl`, calls);
   }
@@ -69,13 +77,16 @@ export async function run() {
   try {
     const light = [row(['status']), row(['doctor'], 1), row(['policy', 'explain']), row(['log']), row(['report'])];
     table('Commands, for a new user', ['parapet', 'ms'], light);
-    fillTranscripts(world);
-    const replay = time(['replay']);
-    table(
-      'Replay',
-      ['calls', 'ms', 'calls a second'],
-      [[REPLAYED, ms(replay), Math.round((1000 * REPLAYED) / replay)]],
-    );
+    const replays = [true, false].map((withFiles) => {
+      fillTranscripts(world, withFiles);
+      const replay = time(['replay']);
+      return [
+        `${REPLAYED} ${withFiles ? 'file and shell' : 'shell'} calls`,
+        ms(replay),
+        Math.round((1000 * REPLAYED) / replay),
+      ];
+    });
+    table('Replay', ['transcripts', 'ms', 'calls a second'], replays);
     fillLogs(world);
     const heavy = [
       ['log'],

@@ -63,7 +63,7 @@ async function status({ json }: { json?: boolean }): Promise<void> {
     problems.length > 0 ? [paint('red', `${counted(problems.length, 'problem')}: see \`parapet doctor\``)] : [];
   const infected = malware > 0 ? paint('red', '; MALWARE: see `parapet rescan`') : '';
   const isWired = hosts.some((host) => host.state === 'on');
-  const standing = isWired ? paint('green', 'on') : paint('yellow', 'not wired into any host: run `parapet init`');
+  const standing = isWired ? paint('green', 'on') : paint('yellow', 'not wired into any host: run `parapet install`');
   print(
     `Parapet ${version} is ${off ? paint('red', `OFF until ${off.until ? minuteOf(off.until) : 'you run `parapet on`'}`) : standing}.`,
     '',

@@ -44,6 +44,7 @@ export interface Setup {
 
 // Most calls never wait. Those that do, wait for git.
 const AT_ONCE = 8;
+const LONGEST_REMEMBERED = 500;
 
 /** The host names a transcript's folder after where the session started, with a dash for each other character. */
 const startedIn = ({ path }: Transcript, cwd: string): string =>
@@ -72,6 +73,15 @@ export async function replay(transcripts: readonly Transcript[], setup: Setup): 
   const [sessions, seen] = [new Set<string>(), new Set<string>()];
   const projects = new Map<string, { env: Environment; loaded: LoadedPolicy }>();
 
+  // Nothing runs, so the files stay as they are and a call that is repeated gets the same ruling.
+  const rulings = new Map<string, Promise<Ruling | undefined>>();
+  function ruleOnce(event: ToolEvent, loaded: LoadedPolicy): Promise<Ruling | undefined> {
+    const key = JSON.stringify([event.projectDir, event.cwd, event.tool, event.input]);
+    const ruling = rulings.get(key) ?? rulingOn(event, guards, loaded);
+    if (key.length <= LONGEST_REMEMBERED) rulings.set(key, ruling);
+    return ruling;
+  }
+
   async function visit(call: PastCall, transcript: Transcript): Promise<void> {
     const { id, time, cwd, tool, outcome } = call;
     // A fork repeats its parent's calls.
@@ -87,7 +97,7 @@ export async function replay(transcripts: readonly Transcript[], setup: Setup): 
     result[event ? 'calls' : 'unreadable']++;
     const { sessionId } = transcript;
     sessions.add(sessionId);
-    const ruling = event && (await rulingOn(event, guards, there.loaded));
+    const ruling = event && (await ruleOnce(event, there.loaded));
     if (ruling) result.findings.push({ time: new Date(time).toISOString(), ...ruling, sessionId, cwd, tool });
   }
 

@@ -44,7 +44,7 @@ export const hosts: Check = async ({ places }, env) => {
   const where = { ...places, env };
   const results = (await Promise.all(HOST_NAMES.map((host) => checkHost(host, places.state, where)))).flat();
   const isWired = HOST_NAMES.some((host) => hostStatus(host, where).state === 'on');
-  return isWired ? results : [problem('No host starts Parapet, so nothing is guarded.', 'parapet init'), ...results];
+  return isWired ? results : [problem('No host starts Parapet, so nothing is guarded.', 'parapet install'), ...results];
 };
 
 export const allowRules: Check = ({ places }, env) => {
