@@ -7,6 +7,7 @@ import { INSTALL_ROOT } from '../lib/places.ts';
 
 const SELDOM_USED =
   /^(?:jq-wasm|undici|yaml|@yarnpkg\/parsers|@renovatebot\/pep440|npm-package-arg|npm-pick-manifest|commander|diff|smol-toml|semver)(?:\/|$)/;
+const PRELUDE = '"use strict";var importMeta={url:require("node:url").pathToFileURL(__filename).href};';
 const libraries = new Map<string, string>();
 
 const setApart: Plugin = {
@@ -35,11 +36,13 @@ async function bundle(options: BuildOptions): Promise<void> {
     minifySyntax: true,
     supported: { 'dynamic-import': false },
     define: { 'import.meta': 'importMeta' },
-    banner: { js: '"use strict";var importMeta={url:require("node:url").pathToFileURL(__filename).href};' },
+    banner: { js: PRELUDE },
     logLevel: 'error',
     ...options,
   });
-  for (const { path, text } of outputFiles) {
+  for (const { path, text: built } of outputFiles) {
+    // esbuild leaves other letters in regular expressions, and one of them doubles the size of the source in memory.
+    const text = built.replace(/[^\0-\x7f]/g, (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, '0')}`);
     // A running engine restarts when its bundle is replaced, so an unchanged one is left alone.
     if (readText(path) === text) continue;
     mkdirSync(dirname(path), { recursive: true });
@@ -48,7 +51,13 @@ async function bundle(options: BuildOptions): Promise<void> {
   }
 }
 
-await bundle({ entryPoints: { main: 'hooks/main.ts' }, plugins: [setApart] });
+await bundle({
+  entryPoints: { main: 'hooks/main.ts' },
+  plugins: [setApart],
+  banner: { js: `(function(module,require,__filename){${PRELUDE}` },
+  footer: { js: '})' },
+});
 await bundle({ entryPoints: Object.fromEntries(libraries) });
+await bundle({ entryPoints: { snapshot: 'lib/engine/snapshot.ts' }, banner: {} });
 // Last, because the launchers take this file to mean that the build is complete.
 await bundle({ entryPoints: { start: 'lib/engine/start.ts' }, banner: {} });

@@ -1,6 +1,6 @@
 // The launcher and the engine, as real processes, with things going wrong.
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { connect, createServer } from 'node:net';
@@ -71,6 +71,14 @@ function copyOfInstall(name) {
   return root;
 }
 
+function upgrade(root) {
+  const code = fs.readFileSync(`${root}/dist/main.cjs`, 'utf8');
+  fs.writeFileSync(
+    `${root}/dist/main.cjs`,
+    code.replace('id:"git/force-with-lease",verdict:"ask"', 'id:"git/force-with-lease",verdict:"deny"'),
+  );
+}
+
 it('starts on demand, answers without Node on PATH, and stops when told', async () => {
   const { pid } = await started();
   judgesRightly(ENGINE_ONLY);
@@ -84,6 +92,26 @@ it('starts on demand, answers without Node on PATH, and stops when told', async 
 it('starts none with PARAPET_ENGINE=off', () => {
   judgesRightly({ env: { PARAPET_ENGINE: 'off' } });
   assert.ok(!fs.existsSync(`${state()}/engine`));
+});
+
+it('starts one-shot calls from a snapshot, but never from one of other code', () => {
+  const root = copyOfInstall('snapshot');
+  const input = JSON.stringify(world.payloadOf('git push --force-with-lease'));
+  const call = () =>
+    verdictOf(
+      spawnSync(`${root}/bin/parapet-hook`, ['claude'], {
+        input,
+        env: { ...world.env, PARAPET_ENGINE: 'off' },
+        encoding: 'utf8',
+      }),
+    );
+  assert.deepEqual([call(), call()], ['ask', 'ask']);
+  const start = fs.readFileSync(`${root}/dist/start.cjs`);
+  fs.writeFileSync(`${root}/dist/start.cjs`, 'process.exit(2)');
+  assert.equal(call(), 'ask');
+  fs.writeFileSync(`${root}/dist/start.cjs`, start);
+  upgrade(root);
+  assert.equal(call(), 'deny');
 });
 
 it("judges by the caller's environment and the files as they are now", async () => {
@@ -222,11 +250,7 @@ it('uses the new code from the first call after an upgrade, in a folder with an 
     await askLater('git push --force-with-lease', hook, { env: { ...world.env, ...ENGINE_ONLY.env } }),
     'ask',
   );
-  const code = fs.readFileSync(`${root}/dist/main.cjs`, 'utf8');
-  fs.writeFileSync(
-    `${root}/dist/main.cjs`,
-    code.replace('id:"git/force-with-lease",verdict:"ask"', 'id:"git/force-with-lease",verdict:"deny"'),
-  );
+  upgrade(root);
   assert.equal(await askLater('git push --force-with-lease', hook), 'deny');
 });
 

@@ -1,60 +1,49 @@
-// Loads the bundle quickly: from V8's compiled code where that is cached, and with heavy modules left until used.
-import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
-import { Script } from 'node:vm';
-
-const HEAVY =
-  /^\.\/vendor\/|^(?:node:)?(?:crypto|child_process|net|https?|tls|zlib|readline|tty|stream|worker_threads|timers\/promises|fs\/promises)$/;
-
-function requireLazily(name: string): unknown {
-  if (!HEAVY.test(name)) return require(name);
-  let loaded: Record<string | symbol, unknown> | undefined;
-  const load = (): Record<string | symbol, unknown> => {
-    loaded ??= require(name);
-    return loaded ?? {};
-  };
-  return new Proxy(() => {}, {
-    get: (_, key) => load()[key],
-    apply: (_, self, args) => Reflect.apply(load() as never, self, args),
-    ownKeys: () => Reflect.ownKeys(load()),
-    getOwnPropertyDescriptor: (_, key) => ({ value: load()[key], enumerable: true, configurable: true }),
-  });
-}
+// Starts the bundle from V8's compiled code, and keeps that code for the next start.
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { runBundle, stampOf } from './bundle.ts';
 
 const args = process.argv.slice(2);
+const [mode, , launcher, snapshot] = args;
 const bundle = `${__dirname}/main.cjs`;
-const folder = `${process.env.HOME}/.parapet/cache/code`;
-const cache = `${folder}/${args[0] === 'hook' ? 'hook' : 'other'}-${__dirname.replace(/\W/g, '').slice(-100)}`;
-// V8 checks its own version, but of the source only the length.
-const { ino, ctimeMs } = statSync(bundle);
-const stamp = Buffer.from(`${ino} ${ctimeMs} ${process.version}`.padEnd(64));
+const state = `${process.env.HOME}/.parapet`;
+const cache = `${state}/cache/code/${mode === 'hook' ? 'hook' : 'other'}-${__dirname.replace(/\W/g, '').slice(-100)}`;
+const stamp = Buffer.from(stampOf(bundle).padEnd(64));
 
-function cachedCode(): Buffer | undefined {
+/** A cache that cannot be used only costs time. */
+function attempt<Value>(act: () => Value): Value | undefined {
   try {
-    const bytes = readFileSync(cache);
-    return stamp.equals(bytes.subarray(0, stamp.length)) ? bytes.subarray(stamp.length) : undefined;
+    return act();
   } catch {
     return undefined;
   }
 }
 
-function keepCode(): void {
-  try {
-    if (!process.env.HOME || !statSync(`${process.env.HOME}/.parapet`).isDirectory()) return;
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    writeFileSync(`${cache}.${process.pid}`, Buffer.concat([stamp, script.createCachedData()]), { mode: 0o600 });
-    renameSync(`${cache}.${process.pid}`, cache);
-  } catch {
-    // The next start compiles again.
-  }
+function keep(path: string, write: (draft: string) => void): void {
+  const draft = `${path}.${process.pid}`;
+  attempt(() => {
+    mkdirSync(`${state}/cache/code`, { recursive: true, mode: 0o700 });
+    write(draft);
+    renameSync(draft, path);
+  });
+  attempt(() => rmSync(draft, { force: true }));
 }
 
-const cachedData = cachedCode();
-const script = new Script(`(function(module,require,__filename){${readFileSync(bundle, 'utf8')}\n})`, {
-  filename: bundle,
-  cachedData,
+/** It takes half a second, so it is tried once for each build, and only where every call is a one-shot. */
+function takeSnapshot(draft: string): void {
+  writeFileSync(`${snapshot}.${stamp.toString().replace(/\W/g, '')}`, '', { flag: 'wx', mode: 0o600 });
+  process.umask(0o077);
+  const words = ['--snapshot-blob', draft, '--build-snapshot', `${__dirname}/snapshot.cjs`, bundle];
+  require('node:child_process').execFileSync(process.execPath, words, { stdio: 'ignore', env: {}, timeout: 10_000 });
+}
+
+const stored = attempt(() => readFileSync(cache));
+const cachedData = stored && stamp.equals(stored.subarray(0, stamp.length)) ? stored.subarray(stamp.length) : undefined;
+const { main, script } = runBundle(bundle, cachedData);
+// On exit, so that the functions that this run compiled are kept too.
+process.on('exit', () => {
+  if (mode === 'serve' || !process.env.HOME || !existsSync(state)) return;
+  if (!cachedData || script.cachedDataRejected)
+    keep(cache, (draft) => writeFileSync(draft, Buffer.concat([stamp, script.createCachedData()]), { mode: 0o600 }));
+  else if (mode === 'hook' && !launcher && snapshot) keep(snapshot, takeSnapshot);
 });
-const loaded = { exports: {} as { main(args: string[]): Promise<void> } };
-script.runInThisContext()(loaded, requireLazily, bundle);
-// Kept afterwards, so that the functions that this run compiled are in it.
-if (args[0] !== 'serve' && (!cachedData || script.cachedDataRejected)) process.on('exit', keepCode);
-void loaded.exports.main(args);
+void main(args);

@@ -16,3 +16,10 @@ export async function warmUp(guards: readonly Guard[], quietFor: () => number): 
     }
   }
 }
+
+/** For a snapshot, which keeps compiled functions. It needs no timer, process or hash, which a snapshot cannot hold. */
+export async function compileTheUsualPath(guards: readonly Guard[]): Promise<void> {
+  const everyday = 'cd src && git log -3 "$X" 2>&1 | grep -n a > /tmp/a; for f in *.js; do echo "$(cat $f)"; done';
+  for (const example of [everyday, { tool: 'Read', input: { file_path: 'README.md' } }])
+    await rehearse(example, guards);
+}

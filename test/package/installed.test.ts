@@ -70,7 +70,7 @@ for (const scripts of ['--ignore-scripts=false', '--ignore-scripts']) {
         'install',
         scope,
         scripts,
-        '--install-links',
+
         '--prefix',
         prefix,
         `git+file://${clone(`origin${scripts}${scope}`)}`,
