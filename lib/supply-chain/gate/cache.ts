@@ -26,7 +26,7 @@ function cache<Value extends object>(
   name: string,
   schema: v.GenericSchema<unknown, Value>,
 ): (key: unknown, call: Call) => Slot<Value> {
-  const records: Store<Value & { at: number }> = store(1, v.intersect([schema, v.object({ at: v.number() })]));
+  const records: Store<{ at: number; value: Value }> = store(1, v.object({ at: v.number(), value: schema }));
   return (key, { places, rehearsal }) => {
     const folder = `${places.state}/cache/${name}`;
     const path = `${folder}/${digest(JSON.stringify(key))}.json`;
@@ -38,11 +38,14 @@ function cache<Value extends object>(
       }
     };
     return {
-      read: () => attempt(() => records.read(path)),
+      read() {
+        const record = attempt(() => records.read(path));
+        return record && { ...record.value, at: record.at };
+      },
       forget: () => attempt(() => rmSync(path, { force: true })),
       write: (value) =>
         attempt(() => {
-          records.write(path, { ...value, at: Date.now() });
+          records.write(path, { at: Date.now(), value });
           sweep(folder);
         }),
     };

@@ -2,7 +2,6 @@
 
 import { basename, dirname } from 'node:path';
 import type { Call } from '../../call.ts';
-import { digest } from '../../digest.ts';
 import type { Effect } from '../../effects/effect.ts';
 import type { Install } from '../../effects/installs/index.ts';
 import { readText } from '../../files.ts';
@@ -15,7 +14,7 @@ import { shown } from '../../text.ts';
 import { type Locked, parseLockfile } from '../lockfiles/index.ts';
 import { Refusal, remembered } from './plan.ts';
 
-const MAX_PARSED = 8;
+const MAX_PARSED = 6;
 // Commands that change manifests or registries without naming the file.
 const REWRITES_PROJECT = new RegExp(
   [
@@ -35,12 +34,17 @@ const STARTS_PROJECT = /^(?:p?npm|yarn|uv|poetry) (?:init|new)(?: -\S+)*$|^(?:uv
 
 const lineOf = ({ program, args }: Invocation): string => [program, ...args.slice(0, 50)].join(' ').slice(0, 2000);
 
-const parsed = new Map<string, Promise<Locked[]>>();
+const parsed: { name: string; text: string; entries: Promise<Locked[]> }[] = [];
 
 /** A lockfile is mostly the same as committed, and the same as at the last install. */
 export function lockedIn(path: string, text: string): Promise<Locked[]> {
-  if (parsed.size > MAX_PARSED) parsed.clear();
-  return remembered(parsed, `${basename(path)} ${digest(text)}`, () => parseLockfile(path, text));
+  const name = basename(path);
+  const known = parsed.find((lockfile) => lockfile.name === name && lockfile.text === text);
+  if (known) return known.entries;
+  const entries = parseLockfile(path, text);
+  parsed.unshift({ name, text, entries });
+  parsed.splice(MAX_PARSED);
+  return entries;
 }
 
 export class Inputs {

@@ -1,4 +1,5 @@
 // One install through every check.
+import { digest } from '../../digest.ts';
 import { isLiteral } from '../../shell/unknowns.ts';
 import { aFewOf, shown } from '../../text.ts';
 import { NotScanned } from '../http.ts';
@@ -57,10 +58,11 @@ async function checkWords(ecosystem: Ecosystem, job: Job): Promise<void> {
     throw new Refusal('foreign-registry', foreignRegistry(`The project's ${supplied[0]}`, values).what ?? '');
 }
 
-/** With the publish times that the floor needs. */
+/** If resolving fails, what is locked and what is named still get checked. */
 async function resolve(plan: Plan, job: Job, objections: Objection[]): Promise<Resolution> {
   const { client, action, into, specs } = job.install;
-  const record = resolutions([client, action, into, specs, plan.key, [...job.inputs.seen]], job.call);
+  const files = [...job.inputs.seen].map(([path, text]) => [path, text && digest(text)]);
+  const record = resolutions([client, action, into, specs, plan.key, files], job.call);
   const known = record.read();
   if (known && (!known.live || Math.abs(Date.now() - known.at) < LIVE_FOR_MS)) return known;
   try {
