@@ -1,8 +1,11 @@
 // Keeps secrets out of the transcript and out of files that nothing guards. Programs may still use them.
 import type { Call } from '../lib/call.ts';
 import { type Example, type Gate, type Match, type Rule, rule } from '../lib/guard.ts';
+import { displayPath } from '../lib/paths.ts';
 import { runAlone } from '../lib/run-alone.ts';
 import type { Secret } from '../lib/secret-flow/secret.ts';
+import { quote } from '../lib/shell/quote.ts';
+import { shown } from '../lib/text.ts';
 import { browserHijacking } from './secrets-guard/browser.ts';
 import { exposures } from './secrets-guard/exposure.ts';
 
@@ -98,6 +101,13 @@ function exposes(kind: string, call: Call): Match {
   const { what, instead, secret } = found;
   if (instead) return { what, instead };
   if (secret.name) return { what, instead: KINDS.variable.instead.replace('NAME', () => secret.name as string) };
+  if (!secret.incidental && secret.kind === 'env-file' && secret.path) {
+    const file = shown(
+      quote(call.unknowns.show(displayPath(secret.path, { project: call.places.cwd, home: '/' }))),
+      300,
+    );
+    return { what, instead: KINDS['env-file'].instead.replaceAll('.env', () => file) };
+  }
   if (!secret.incidental) return what;
   const leaveOut = secret.kind === 'env-file' ? ", or leave these files out, as `grep --exclude='.env*'` does" : '';
   return { what, instead: `Name the folders or files that you need${leaveOut}.` };

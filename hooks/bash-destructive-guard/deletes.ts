@@ -1,6 +1,6 @@
 import type { Call } from '../../lib/call.ts';
 import { type Hit, type Rule, rule } from '../../lib/guard.ts';
-import { lossUnder } from '../../lib/loss/loss.ts';
+import { type Loss, lossUnder } from '../../lib/loss/loss.ts';
 import { isInside } from '../../lib/paths.ts';
 import { isLiteral } from '../../lib/shell/unknowns.ts';
 import { shown } from '../../lib/text.ts';
@@ -15,20 +15,32 @@ const listed = (doomed: readonly Doomed[], call: Call): string =>
     call,
   );
 
+/** The next step that fits these very files: `git rm` is no help with one that git does not have. */
+function adviceFor(doomed: readonly Doomed[], { files, unrestorable }: Loss, { disk }: Call): string {
+  if (doomed.some(({ path }) => disk.kindOf(`${path}/.git`) === 'file'))
+    return 'Use `git worktree remove`, which refuses to lose uncommitted work.';
+  if (files.length > 0 && unrestorable.length === 0)
+    return `Use \`git rm${doomed.some(({ effect }) => effect.recursive) ? ' -r' : ''}\`, which needs no approval.`;
+  const step = doomed.some(isForcedTree)
+    ? 'If it should go, use `rm -r` without `-f`, which lets a person decide.'
+    : 'To keep a way back, rename it with `mv` instead.';
+  return `${step} If it is git-ignored output, the user can list it under \`throwaway\` in the policy.`;
+}
+
 async function preview(doomed: readonly Doomed[], call: Call): Promise<Hit> {
   const paths = doomed.map(({ path }) => path);
   const loss = await lossUnder(paths, call);
   const isListed = paths.every(isLiteral) && doomed.every(({ effect }) => effect.selection?.list().complete !== false);
-  const recoverableBy = isListed ? recoveryOf(paths, loss, call) : undefined;
-  if (loss.files.length === 0)
-    return {
-      what: `Deletes ${listed(doomed, call)}, where there is no file now, though there may be by then.`,
-      recoverableBy,
-    };
   const lost = loss.unrestorable.length;
+  const all = loss.files.length === 1 ? 'it' : 'them';
+  const fate = lost === 0 ? `restore ${all}` : `not restore ${lost < loss.files.length ? `${lost} of them` : all}`;
   return {
-    what: `Deletes ${filesIn(loss, call)}; git could ${lost === 0 ? 'restore all of it' : `not restore ${lost}`}.`,
-    recoverableBy,
+    what:
+      loss.files.length === 0
+        ? `Deletes ${listed(doomed, call)}, where there is no file now, though there may be when this runs.`
+        : `Deletes ${filesIn(loss, call)}; git could ${fate}.`,
+    instead: adviceFor(doomed, loss, call),
+    recoverableBy: isListed ? recoveryOf(paths, loss, call) : undefined,
   };
 }
 
@@ -107,7 +119,7 @@ export const DELETES: Rule[] = [
     why: 'Deletes files that cannot be looked at from here.',
     instead: 'List them first, then name them in the command.',
     stops: ['rm "$f"', 'git ls-files -o | xargs rm', 'ssh web rm -rf /srv/uploads'],
-    passes: ['ssh web rm -rf /tmp/release', 'docker exec app rm -rf node_modules'],
+    passes: ['ssh web rm -rf /tmp/release', 'docker exec app rm -rf node_modules', 'docker run alpine rm -r /srv/a'],
     matches: aboutDeletes(
       (doomed) => !doomed.vital && !isLocal(doomed) && (doomed.effect.known || !isForcedTree(doomed)),
       (doomed, call) => {

@@ -7,6 +7,7 @@ import { lossOf, pathsOf } from '../../lib/loss/loss.ts';
 import { hasThrowawayName, throwawayAmong } from '../../lib/loss/throwaway.ts';
 import { displayPath, isInside } from '../../lib/paths.ts';
 import { isTemporary } from '../../lib/places.ts';
+import { ancestors } from '../../lib/shell/invocation.ts';
 import { shown } from '../../lib/text.ts';
 
 export interface Doomed {
@@ -19,6 +20,7 @@ export interface Doomed {
 export const SYSTEM_FOLDER =
   /^(?:\/private)?\/(?:(?:s?bin|boot|dev|etc|lib\w*|opt|proc|root|srv|sys|usr|var|home|mnt|Users|System|Library|Applications|Volumes)|usr\/(?:s?bin|lib\w*|local|share|include)|var\/(?:lib|log))?$/;
 const GIT_HISTORY = /\/\.git(?:$|\/(?:objects|refs|logs|modules|HEAD$|packed-refs$))/;
+const REACHES_OUT = /^(?:-[a-z]*v|--(?:volume|mount|privileged|device))|\bssh\b/;
 const GIT_LOCK = /\/\.git\/.*\.lock$/;
 
 function vitalName(path: string, { places }: Call, isRemote: boolean): string | undefined {
@@ -54,7 +56,7 @@ function targetsOf(effect: Delete, call: Call): string[] {
   return complete && paths.length > 0 ? paths : [...paths, ...standIns];
 }
 
-/** A file that this very call has written from scratch holds nothing from before. */
+/** A file or folder that this very call has made from scratch holds nothing from before. */
 function isScratch(path: string, effect: Delete, call: Call): boolean {
   const isFresh = call.unknowns.within(path).some(({ fresh }) => fresh);
   return isFresh || (!effect.selection && !call.disk.kindOf(path) && writtenBy(call).has(path));
@@ -64,10 +66,20 @@ const writtenBy = perCall(
   ({ effects }) =>
     new Set(
       effects.flatMap((effect) =>
-        effect.kind === 'write' && !effect.folder && !effect.recursive ? [effect.path] : [],
+        effect.kind === 'write' && !effect.recursive && (!effect.folder || effect.invocation?.program === 'mkdir')
+          ? [effect.path]
+          : [],
       ),
     ),
 );
+
+/** A new container with nothing mounted holds only what its image has. */
+const isInBareContainer = ({ invocation }: Delete): boolean =>
+  invocation !== undefined &&
+  ancestors(invocation).some(
+    ({ program, args }) =>
+      /^(?:docker|podman)$/.test(program) && args[0] === 'run' && !args.some((word) => REACHES_OUT.test(word)),
+  );
 
 function candidatesIn(call: Call): Doomed[] {
   const doomed: Doomed[] = [];
@@ -82,7 +94,7 @@ function candidatesIn(call: Call): Doomed[] {
     if (vital || !effect.known) doomed.push({ effect, path, vital });
     else if (
       isRemote
-        ? !hasThrowawayName(path) && !isTemporary(path, call.places)
+        ? !hasThrowawayName(path) && !isTemporary(path, call.places) && !isInBareContainer(effect)
         : !GIT_LOCK.test(path) && !isScratch(path, effect, call)
     )
       doomed.push({ effect, path });

@@ -95,6 +95,20 @@ export const HISTORY: Rule[] = [
     ...onGit('push', ({ args }) => args.has('--force-with-lease')),
   }),
   rule({
+    id: 'git/force-through-forge',
+    on: 'invocation',
+    programs: 'gh',
+    verdict: 'ask',
+    why: 'Moves a branch by force, and the commits that only it had are lost.',
+    instead: 'Without the force option, it refuses to lose commits.',
+    stops: ['gh repo sync --force', 'gh api -X PATCH repos/acme/app/git/refs/heads/main -f sha=1a2b -F force=true'],
+    passes: ['gh repo sync', 'gh label create bug --force'],
+    matches: ({ args }) =>
+      args[0] === 'api'
+        ? args.includes('force=true') && args.some((word) => word.includes('/git/refs/'))
+        : args[0] === 'repo' && args[1] === 'sync' && args.includes('--force'),
+  }),
+  rule({
     id: 'git/delete-remote-branch',
     verdict: 'ask',
     why: 'Deletes a branch or tag on the remote, for everyone.',

@@ -1,4 +1,5 @@
 import type { Call } from '../../lib/call.ts';
+import { repositoryAt } from '../../lib/git/repository.ts';
 import type { Hit } from '../../lib/guard.ts';
 import { HOST_NAMES, hostFiles } from '../../lib/hosts/files.ts';
 import type { Loss } from '../../lib/loss/loss.ts';
@@ -21,10 +22,13 @@ export const filesIn = ({ files, complete }: Loss, call: Call): string =>
 export function recoveryOf(
   paths: readonly string[],
   { files, unrestorable, complete }: Loss,
-  { places, event }: Call,
+  { places, event, disk }: Call,
 ): Hit['recoverableBy'] {
-  const { project, home } = places;
-  const settings = HOST_NAMES.flatMap((host) => hostFiles(host, places, event.env)).map(({ path }) =>
+  const { home, repository } = places;
+  const isOwnWorktree = repository && repository.commonDir === repositoryAt(places.project, disk)?.commonDir;
+  const project = isOwnWorktree && !isInside(repository.root, places.project) ? repository.root : places.project;
+  const here = { ...places, project };
+  const settings = HOST_NAMES.flatMap((host) => hostFiles(host, here, event.env)).map(({ path }) =>
     path.replace(/\/$/, ''),
   );
   const isOrdinary = (path: string): boolean =>
@@ -32,7 +36,7 @@ export function recoveryOf(
     !path.includes('/.git/') &&
     !isEnvFileName(baseName(path)) &&
     !KEY_FILE.test(path) &&
-    !selfRunningAt(path, places, event.env) &&
+    !selfRunningAt(path, here, event.env) &&
     !settings.some((setting) => isInside(path, setting));
   if (!complete || isInside(home, project) || !paths.every(isOrdinary) || !files.every(isOrdinary)) return undefined;
   return unrestorable.length > 0 ? 'snapshot' : 'git';

@@ -15,7 +15,8 @@ function pack(record: Recorder, archive: string | undefined, members: readonly s
     record.delete(member, { recursive: true, movedTo: isFile ? record.target(archive).path : undefined });
 }
 
-const unpack = (record: Recorder, folder: string): void => record.write(folder, { change: 'create', folder: true });
+const unpack = (record: Recorder, folder: string): void =>
+  record.write(folder, { change: 'create', folder: true, recursive: true });
 
 /** In the old style, `tar cfz out.tgz`, the letters come first and their values after. */
 function dashed([letters = '', ...rest]: readonly string[]): string[] {

@@ -139,6 +139,22 @@ export const CHANGERS: Program[] = [
     },
   },
   {
+    names: 'cc gcc g++ c++ clang clang++ rustc go',
+    effects(_, record) {
+      const { program, args } = record.invocation;
+      const output = args.includes('-o') && args[args.indexOf('-o') + 1];
+      // What a compiler replaces is its own earlier output, which is no loss.
+      if (output && (program !== 'go' || args[0] === 'build')) record.write(output, { change: 'create' });
+    },
+  },
+  {
+    names: 'vercel vc',
+    valued: '--environment --git-branch -t --token -S --scope',
+    effects({ operands: [topic, verb, file = '.env.local'] }, record) {
+      if (topic === 'env' && verb === 'pull') record.write(file);
+    },
+  },
+  {
     names: 'tee',
     effects(args, record) {
       const { input } = record.invocation;

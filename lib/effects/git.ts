@@ -1,5 +1,6 @@
 // What git does to files in the work tree. What it does to history is for the destructive guard's rules.
 import { type GitCommand, gitCommandOf } from '../git/command.ts';
+import { configChangeOf } from '../git/config-change.ts';
 import { findRepository } from '../git/repository.ts';
 import { absolute } from '../paths.ts';
 import { homeOf } from '../places.ts';
@@ -124,6 +125,10 @@ const VERBS: Readonly<Record<string, (git: GitCommand, record: Recorder) => void
     const destination = args.operands.at(-1) ?? '';
     if (args.operands.length > 1 && !/:|\.git$/.test(destination))
       record.write(absolute(destination, folder), { change: 'create', folder: true });
+  },
+  config({ args }, record) {
+    if (args.has('--global') && configChangeOf(record.invocation))
+      record.write(`${record.invocation.env.HOME ?? homeOf(record.env)}/.gitconfig`, { change: 'edit' });
   },
   diff({ args, folder }, record) {
     for (const path of args.has('--no-index') ? args.operands : []) record.read(absolute(path, folder));

@@ -10,17 +10,20 @@ type Sight = Pick<Call, 'disk' | 'places' | 'policy' | 'event'>;
 
 // `build` and `out` are not here: many repositories keep sources in them.
 const LISTED =
-  /^(?:dist|coverage|target|htmlcov|storybook-static|playwright-report|test-results|bower_components|DerivedData|Pods|_build|obj|\.(?:next|nuxt|output|turbo|cache|parcel-cache|svelte-kit|astro|angular|docusaurus|expo|vite|swc|gradle|build|dart_tool|nyc_output|coverage|tox|nox|eggs|hypothesis|eslintcache)|.*\.(?:egg-info|tsbuildinfo|o|class))$/;
+  /^(?:dist|coverage|target|htmlcov|storybook-static|playwright-report|test-results|bower_components|DerivedData|Pods|_build|obj|\.(?:next|nuxt|output|turbo|cache|parcel-cache|svelte-kit|astro|angular|docusaurus|expo|vite|swc|gradle|build|dart_tool|nyc_output|coverage|tox|nox|eggs|hypothesis|eslintcache|stylelintcache|nx|ipynb_checkpoints|coverage\..+)|coverage\.xml|.*\.(?:egg-info|tsbuildinfo|o|class))$/;
 /** Nobody keeps work under these names, so they need only be untracked. */
 const UNMISTAKABLE = /^(?:node_modules|__pycache__|\.(?:pytest|mypy|ruff)_cache|\.DS_Store|.*\.py[co])$/;
 const MAX_CACHES = 2000;
 const MARKERS = ['CACHEDIR.TAG', 'CMakeCache.txt', 'pyvenv.cfg'];
+const SETUPTOOLS_MARKER = /^bdist\.\w+-/;
 
 export const hasThrowawayName = (path: string): boolean =>
   path.split('/').some((name) => LISTED.test(name) || UNMISTAKABLE.test(name));
 
 const isMarked = (folder: string, disk: Sight['disk']): boolean =>
-  disk.kindOf(folder) === 'folder' && MARKERS.some((marker) => disk.kindOf(`${folder}/${marker}`));
+  disk.kindOf(folder) === 'folder' &&
+  (MARKERS.some((marker) => disk.kindOf(`${folder}/${marker}`)) ||
+    (folder.endsWith('/build') && disk.namesIn(folder).some((name) => SETUPTOOLS_MARKER.test(name))));
 
 /** Whether the path, or a folder between it and `top`, is listed or marked. Says nothing of git. */
 export function looksThrowaway(path: string, top: string, { disk, policy, places }: Sight): boolean {

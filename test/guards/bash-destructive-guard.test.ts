@@ -157,6 +157,20 @@ it('previews a delete: how many, which, and what git could not restore', async (
   );
 });
 
+it('suggests the step that fits the files', async () => {
+  world.reset(['dirty', 'dirty-worktree']);
+  assert.match((await judged('rm -rf migrations')).message, /Use `git rm -r`/);
+  assert.doesNotMatch((await judged('rm src/new.js')).message, /git rm/);
+  assert.match((await judged('rm -rf .claude/worktrees/other')).message, /`git worktree remove`/);
+});
+
+it('treats a worktree beside the project as the project when nobody is watching', async () => {
+  world.reset();
+  world.git('worktree', 'add', '-q', '../beside');
+  const call = { command: 'rm README.md', cwd: '../beside' };
+  assert.equal((await world.judge(call, { only, mode: 'bypassPermissions' })).verdict, 'note');
+});
+
 it('does not call a folder throwaway once it holds something tracked', async () => {
   world.reset();
   world.git('add', '-f', 'dist/bundle.js');
@@ -194,7 +208,7 @@ it("runs none of a repository's own programs", async () => {
   for (const key of ['core.fsmonitor', 'filter.a.b.clean', 'filter.a.b.process']) world.git('config', key, program);
   world.git('config', 'filter.a.b.required', 'true');
   assert.match((await judged('git reset --hard')).message, /README\.md/);
-  assert.match((await judged('rm README.md; rm -r dist')).message, /not restore 1/);
+  assert.match((await judged('rm README.md; rm -r dist')).message, /not restore it/);
   assert.ok(!fs.existsSync(marker));
 });
 
