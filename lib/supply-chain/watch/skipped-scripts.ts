@@ -13,7 +13,7 @@ export interface Installed {
   folder: string;
   env: Environment;
   deadline: number;
-  /** Whether the install ran with `ignore-scripts`. */
+  /** What the command line, or else npm's configuration, says about `ignore-scripts`. */
   scriptsOff: boolean;
 }
 
@@ -55,9 +55,10 @@ async function pnpm({ folder }: Installed): Promise<string[]> {
   return [...ignoredBuilds, ...pendingBuilds.filter((id) => id.includes('@'))].map((id) => id.replace(/\(.*/, ''));
 }
 
-async function yarn({ folder, scriptsOff }: Installed): Promise<string[]> {
+/** Yarn takes no notice of `ignore-scripts` in an .npmrc, so only its own record counts. */
+async function yarn({ folder }: Installed): Promise<string[]> {
   const recorded = readText(join(folder, 'node_modules/.yarn-integrity'))?.includes('"ignoreScripts"');
-  return (recorded ?? scriptsOff) ? withScriptsUnder(folder) : [];
+  return recorded ? withScriptsUnder(folder) : [];
 }
 
 async function bun({ folder, scriptsOff, env, deadline }: Installed): Promise<string[]> {
