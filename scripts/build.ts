@@ -6,7 +6,7 @@ import { readText, writeAtomically } from '../lib/files.ts';
 import { INSTALL_ROOT } from '../lib/places.ts';
 
 const SELDOM_USED =
-  /^(?:jq-wasm|undici|yaml|@yarnpkg\/parsers|@renovatebot\/pep440|npm-package-arg|npm-pick-manifest|commander|diff|smol-toml|semver)(?:\/|$)/;
+  /^(?:jq-wasm|undici|yaml|@yarnpkg\/parsers|@renovatebot\/pep440|npm-package-arg|commander|diff|smol-toml|semver)(?:\/|$)/;
 const PRELUDE = '"use strict";var importMeta={url:require("node:url").pathToFileURL(__filename).href};';
 const libraries = new Map<string, string>();
 

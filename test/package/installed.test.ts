@@ -8,6 +8,8 @@ import { after, it } from 'node:test';
 import { INSTALL_ROOT } from '../../lib/places.ts';
 import { CLOSED_PORT } from '../support/fixture.ts';
 
+// Without --install-links, npm links a global git package to a clone that it then deletes.
+const GLOBAL = ['--global', '--install-links'];
 const NOBODY = { uid: 65534, gid: 65534 };
 const SOMEBODY_ELSE = { uid: 65533, gid: 65533 };
 const NODE_FOLDERS = [dirname(process.execPath), ...(process.env.OTHER_NODE_FOLDER?.split(':') ?? [])];
@@ -60,8 +62,8 @@ it('works from the tarball', () => {
 });
 
 for (const scripts of ['--ignore-scripts=false', '--ignore-scripts']) {
-  for (const scope of ['--global', '--no-global']) {
-    it(`works from a git URL, with ${scripts} ${scope}`, () => {
+  for (const scope of [GLOBAL, []]) {
+    it(`works from a git URL, with ${[scripts, ...scope].join(' ')}`, () => {
       const prefix = fs.mkdtempSync(`${root}/git-`);
       fs.chmodSync(prefix, 0o755);
       run(
@@ -73,9 +75,9 @@ for (const scripts of ['--ignore-scripts=false', '--ignore-scripts']) {
 
         '--prefix',
         prefix,
-        `git+file://${clone(`origin${scripts}${scope}`)}`,
+        `git+file://${clone(`origin${scripts}${scope.length}`)}`,
       );
-      const bin = scope === '--global' ? `${prefix}/bin` : `${prefix}/node_modules/.bin`;
+      const bin = scope === GLOBAL ? `${prefix}/bin` : `${prefix}/node_modules/.bin`;
       // With scripts off, the first run by its owner builds it.
       assert.match(
         execFileSync(`${bin}/parapet`, ['--version'], {
