@@ -46,6 +46,7 @@ export const knownPrefix = (text: string): string => text.split(HIGH_HALF_OF_VAL
 export class Unknowns {
   private readonly rows = new Map<string, Unknown>();
   private readonly variables = new Map<string, string>();
+  private readonly openWords = new WeakMap<readonly string[], number[]>();
   private values = FIRST_VALUE;
   private names = FIRST_NAME;
 
@@ -76,8 +77,9 @@ export class Unknowns {
 
   /** How many of the words are certain to be in their places. */
   placed(words: readonly string[]): number {
-    const first = words.findIndex((word) => !isKnown(word) && this.within(word).some(({ many }) => many));
-    return first < 0 ? Number.POSITIVE_INFINITY : first;
+    const open = this.openWords.get(words) ?? [...words.keys()].filter((at) => !isKnown(words[at] ?? ''));
+    this.openWords.set(words, open);
+    return open.find((at) => this.within(words[at] ?? '').some(({ many }) => many)) ?? Number.POSITIVE_INFINITY;
   }
 
   /** Every unknown that flows into the text, through any number of programs that `passesOn` what they are given. */

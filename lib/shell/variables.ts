@@ -98,6 +98,7 @@ export function read({ shell, invocation, world }: Step): Flow {
 export function shift({ shell, invocation, world }: Step): Flow {
   const count = Number(invocation.args[0] ?? 1);
   const [zero = '', ...words] = world.positional;
+  shell.spend(words.length / 20);
   const placed = shell.unknowns.placed(words);
   if (placed >= count)
     return either([count > words.length ? world : { ...world, positional: [zero, ...words.slice(count)] }]);
