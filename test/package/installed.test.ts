@@ -70,7 +70,7 @@ for (const scripts of ['--ignore-scripts=false', '--ignore-scripts']) {
         prefix,
         'npm',
         'install',
-        scope,
+        ...scope,
         scripts,
 
         '--prefix',
