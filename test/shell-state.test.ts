@@ -24,6 +24,8 @@ const EXPECTED = {
   'a=x; trap \'show "$a"\' EXIT; a=y; exit': ['y'],
   'trap "trap \'show a\' EXIT" INT': ['a'],
   'again() { show a; trap again INT; }; trap again INT': ['a'],
+  'for a in "$UNSET" x; do work && break; done; show "$a"': ['?', 'x'],
+  'cd "$UNSET" && show "$(echo *.md)"': ['?'],
   'set -f; show *.md': ['*.md'],
   'shopt -s nullglob; show a *.absent': ['a'],
   'shopt -s dotglob; show *ignore': ['.gitignore'],

@@ -8,6 +8,7 @@ import { runInner } from './launch.ts';
 import { fileContent, outputOf } from './outputs.ts';
 import { callFunction, runInNewShell } from './scripts.ts';
 import type { Redirect, Simple, Statement } from './syntax.ts';
+import { isKnown } from './unknowns.ts';
 import { applyAssignment } from './variables.ts';
 import { assign, either, exporting, exportsOf, type Flow, success, type World } from './world.ts';
 
@@ -80,7 +81,9 @@ export function record(
     else runProgram(shell, command, { site: written.site }, there, below);
   });
   const { text } = inner.sink;
-  const isCertain = !frame.uncertain || frame.sink.to === 'transcript' || text === '';
+  // In a folder that is not known, a glob has not been expanded.
+  const isUncertain = frame.uncertain || (written.globs !== undefined && !isKnown(world.cwd));
+  const isCertain = !isUncertain || frame.sink.to === 'transcript' || text === '';
   frame.sink.text += isCertain
     ? text
     : shell.unknowns.value({

@@ -28,14 +28,14 @@ function repeat(
   start: readonly World[],
   own: readonly string[],
   round: (worlds: readonly World[]) => Pass,
-): readonly World[] {
+): Pass {
   const spend = (steps: number): void => shell.spend(steps);
   let { again, out } = round(start);
-  if (again.every((world) => start.includes(world))) return union(out, start);
+  if (again.every((world) => start.includes(world))) return { again: start, out };
   let seen = union(start, again);
   for (let covered = 0; ; ) {
     const changed = differences(seen, spend).filter((name) => !own.includes(name));
-    if (changed.length <= covered) return union(out, again);
+    if (changed.length <= covered) return { again, out };
     covered = changed.length;
     again = [widen(seen, shell.unknowns, spend)];
     const next = round(again);
@@ -68,7 +68,7 @@ export function runFor(
         from.map((each) => assign(each, name, [value])),
         inner,
       );
-    const result = isMany ? { again: repeat(shell, worlds, [name], round), out: [] } : round(worlds);
+    const result = isMany ? repeat(shell, worlds, [name], round) : round(worlds);
     out = union(out, result.out);
     worlds = result.again;
   }
@@ -97,12 +97,14 @@ export function runWhile(
   const frame = { ...outer, uncertain: true };
   const own = readIn(condition);
   const lines = own && outer.input?.replace(/[\n\0]$/, '').split(/[\n\0]/);
-  if (!own || !lines || lines.length > LIMITS.globMatches)
-    return either(repeat(shell, start, own ?? [], (worlds) => round(worlds, frame)));
+  if (!own || !lines || lines.length > LIMITS.globMatches) {
+    const { again, out } = repeat(shell, start, own ?? [], (worlds) => round(worlds, frame));
+    return either(union(out, again));
+  }
   let worlds = start;
   for (const input of lines) {
     const line = (from: readonly World[]): Pass => round(from, { ...frame, input });
-    const { again, out } = isLiteral(input) ? line(worlds) : { again: repeat(shell, worlds, own, line), out: [] };
+    const { again, out } = isLiteral(input) ? line(worlds) : repeat(shell, worlds, own, line);
     worlds = union(again, out);
   }
   // The read that meets the end of the input empties its variables.
