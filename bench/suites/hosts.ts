@@ -14,17 +14,16 @@ const COMMANDS = readFileSync(new URL('../commands.txt', import.meta.url), 'utf8
   .trim()
   .split('\n');
 
-// Where the peer has no hook for a host, it gets the same command as Claude Code would send it.
+// Where the peer has no hook for a host, or as with Copilot cannot read today's payload, it gets
+// the same command as Claude Code would send it.
 const PEER_FLAGS = {
   codex: '--codex',
   gemini: '--gemini-cli',
-  copilot: '--copilot-cli',
   grok: '--grok-build',
   cursor: '--cursor',
 };
 
-async function asProcesses() {
-  const world = createFixture();
+async function asProcesses(world) {
   await warmEngine(world);
   const time = (argv, sender, command) => {
     const input = JSON.stringify(sender.payload('before', world.project, sender.shell(command)));
@@ -55,12 +54,10 @@ async function asProcesses() {
     ['Host', 'Calls', 'Median', 'p99', 'Peer median', 'Lead at median', 'Lead at p99'],
     rows,
   );
-  world.close();
 }
 
 /** From a call leaving the scripted model to its result arriving, so every hook before and after it counts. */
-async function insideClaudeCode() {
-  const world = await openWorld('claude', { mounts: { 'peer/node_modules': `${INSTALL_ROOT}/bench/node_modules` } });
+async function insideClaudeCode(world) {
   const { shell, read, write, args } = world.recipe;
   const command = `node ${world.root}/peer/node_modules/cc-safety-net/dist/bin/cc-safety-net.js ${PEER.slice(2).join(' ')}`;
   const hooks = { PreToolUse: [{ hooks: [{ type: 'command', command }] }] };
@@ -99,11 +96,15 @@ async function insideClaudeCode() {
     ['Tool', 'Calls', 'With no hooks', 'Parapet adds', 'Peer adds', 'Lead'],
     rows,
   );
-  await world.close();
 }
 
 export async function run() {
-  await asProcesses();
-  if (existsSync(`${INSTALL_ROOT}/test/hosts/node_modules`)) await insideClaudeCode();
-  else console.log('\nNot measured inside Claude Code: run `npm install --no-save` in test/hosts first.');
+  const fixture = createFixture();
+  await asProcesses(fixture).finally(fixture.close);
+  if (!existsSync(`${INSTALL_ROOT}/test/hosts/node_modules`)) {
+    console.log('\nNot measured inside Claude Code: run `npm install --no-save` in test/hosts first.');
+    return;
+  }
+  const world = await openWorld('claude', { mounts: { 'peer/node_modules': `${INSTALL_ROOT}/bench/node_modules` } });
+  await insideClaudeCode(world).finally(world.close);
 }
