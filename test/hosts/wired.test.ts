@@ -14,6 +14,17 @@ const settingsOf = (world) =>
     .filter((path) => !path.endsWith('/'))
     .map((path) => [path, world.read(path)]);
 
+/** A registry with one package, which has an install script. */
+async function servePackage(world) {
+  const folder = `${world.root}/tmp/packages`;
+  const manifest = { name: 'dep', version: '1.0.0', scripts: { postinstall: 'true' } };
+  const versions = { '1.0.0': { ...manifest, dist: { tarball: `${PACKAGES_URL}/dep.tgz` } } };
+  await world.write(`${folder}/package/package.json`, JSON.stringify(manifest));
+  await world.write(`${folder}/dep`, JSON.stringify({ name: 'dep', 'dist-tags': { latest: '1.0.0' }, versions }));
+  await world.must(['tar', 'czf', 'dep.tgz', 'package'], { cwd: folder });
+  await world.serve(`${world.root}/tmp`);
+}
+
 describe('real hosts', { concurrency: 2 }, () => {
   for (const [name, { host, shell, write, read }] of Object.entries(RECIPES)) {
     test(name, async (t) => {
@@ -24,11 +35,10 @@ describe('real hosts', { concurrency: 2 }, () => {
       assert.deepEqual(settingsOf(world), before);
 
       await world.must(['parapet', 'install', host, '--no-deny-rules']);
-      await world.write('.env', `TOKEN=${SECRET}\n`);
+      await world.write('.dev.vars', `TOKEN=${SECRET}\n`);
       await world.write('locked/keep', '');
-      await world.write('dependency/package.json', '{"name":"dependency","version":"1.0.0"}');
       await world.write('package.json', '{"name":"project","version":"1.0.0"}');
-      await world.serve(world.root);
+      await servePackage(world);
       await setPolicy(world, {
         throwawey: [],
         rules: { 'git/delete-remote-branch': 'note' },
@@ -44,8 +54,9 @@ describe('real hosts', { concurrency: 2 }, () => {
         rewritten: shell(`node -e 'require("fs")["write" + "FileSync"]("lock" + "ed/new", "")'`),
         written: write(`${world.project}/new.txt`, 'new\n'),
         unwritten: write(workflow, 'on: pull_request_target\n'),
-        unread: read?.(`${world.project}/.env`) ?? shell('cat .env'),
+        unread: read?.(`${world.project}/.dev.vars`) ?? shell('cat .dev.vars'),
       };
+      if (host === 'grok') Object.assign(steps, { waited: shell('sleep 5'), last: shell('true') });
       const run = await world.play(Object.values(steps));
       const told = Object.fromEntries(Object.keys(steps).map((key, index) => [key, run.calls[index]?.read]));
       assert.equal(run.code, 0, run.stderr);
@@ -65,7 +76,9 @@ describe('real hosts', { concurrency: 2 }, () => {
         assert.doesNotMatch(told.unread, new RegExp(SECRET));
       });
       await t.test('the start notice and a note reach the model', () => {
-        assert.match(run.opening + told.ordinary, /throwawey/);
+        // Grok does not wait for the start hook, so its notice comes with the first result after that has ended.
+        const early = host === 'grok' ? Object.values(told).join() : told.ordinary;
+        assert.match(run.opening + early, /throwawey/);
         assert.match(told.noted, /bash-destructive-guard: /);
       });
       await t.test('the sandbox rewrite is what runs', () => {
@@ -74,10 +87,10 @@ describe('real hosts', { concurrency: 2 }, () => {
       });
 
       await t.test('the report after an install reaches the model', async () => {
-        await setPolicy(world, { supplyChain: { osvUrl: PACKAGES_URL } });
-        const env = { npm_config_registry: PACKAGES_URL };
-        const { calls } = await world.play([shell('npm install --offline ./dependency')], { env });
-        assert.match(calls[0].read, /npm-audit-on-install: /);
+        await setPolicy(world, { guards: { 'supply-chain-guard': 'off' }, supplyChain: { osvUrl: PACKAGES_URL } });
+        const env = { npm_config_registry: `${PACKAGES_URL}/`, npm_config_offline: 'false' };
+        const { calls } = await world.play([shell('npm install --no-audit --ignore-scripts dep')], { env });
+        assert.match(calls[0].read, /npm-audit-on-install: install scripts were skipped for dep@1/);
       });
 
       await t.test('with the launcher gone, nothing runs', async () => {

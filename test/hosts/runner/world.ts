@@ -13,6 +13,8 @@ import type { Step, Transcript } from './model.ts';
 import { RECIPES, type Recipe, type RecipeName } from './recipes.ts';
 
 export const CHECKOUT = fileURLToPath(new URL('../../..', import.meta.url));
+// With a blank and a quote, since each host reads a hook's command in its own way.
+const PACKAGE = "dev's parapet";
 const NOBODY = 65534;
 const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin';
 
@@ -63,10 +65,10 @@ function opened(folder: string): string {
 }
 
 function layOut(root: string, recipe: Recipe, node: string): void {
-  for (const folder of ['home', 'project', 'tmp', 'bin', 'parapet']) fs.mkdirSync(join(root, folder));
+  for (const folder of ['home', 'project', 'tmp', 'bin', PACKAGE]) fs.mkdirSync(join(root, folder));
   const shipped = JSON.parse(fs.readFileSync(join(CHECKOUT, 'package.json'), 'utf8')).files as string[];
   for (const name of ['package.json', ...shipped].filter((name) => fs.existsSync(join(CHECKOUT, name))))
-    fs.cpSync(join(CHECKOUT, name), join(root, 'parapet', name), { recursive: true, preserveTimestamps: true });
+    fs.cpSync(join(CHECKOUT, name), join(root, PACKAGE, name), { recursive: true, preserveTimestamps: true });
   fs.symlinkSync(join(root, 'hosts/node_modules', recipe.program), join(root, 'bin', recipe.host));
   fs.symlinkSync(join(root, 'node/bin', basename(node)), join(root, 'bin/node'));
   fs.symlinkSync(join(root, 'node/bin/npm'), join(root, 'bin/npm'));
@@ -78,12 +80,12 @@ export async function openWorld(name: RecipeName, options: WorldOptions = {}): P
   const recipe: Recipe = RECIPES[name];
   const node = fs.realpathSync(options.node ?? process.execPath);
   const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'world-')));
-  const [home, project, parapet] = [join(root, 'home'), join(root, 'project'), join(root, 'parapet')];
+  const [home, project, parapet] = [join(root, 'home'), join(root, 'project'), join(root, PACKAGE)];
   layOut(root, recipe, node);
   const mounts = Object.entries({
     node: dirname(dirname(node)),
     'hosts/node_modules': join(CHECKOUT, 'test/hosts/node_modules'),
-    'parapet/node_modules': join(CHECKOUT, 'node_modules'),
+    [`${PACKAGE}/node_modules`]: join(CHECKOUT, 'node_modules'),
     ...options.mounts,
   }).flatMap(([inside, source]) => {
     fs.mkdirSync(join(root, inside), { recursive: true });
