@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { after, beforeEach, test } from 'node:test';
+import { installPrePush, prePushStatus } from '../lib/pre-push/install.ts';
 import { createFixture } from './support/fixture.ts';
 
 const world = createFixture();
@@ -38,6 +39,16 @@ test("one host's broken file is reported, and the other hosts are still wired", 
   assert.equal(status, 1);
   assert.match(results.gemini.error, /settings\.json was left as it is, because line 2/);
   assert.deepEqual(results.claude.changes, [SETTINGS]);
+});
+
+test("uninstalling from every host also removes this repository's pre-push check", async () => {
+  await installPrePush(world.project, world.env);
+  const state = async () => (await prePushStatus(world.project, world.env)).state;
+  cli('uninstall', 'claude');
+  assert.match(cli('uninstall', '--dry-run').stdout, /Would remove the pre-push check/);
+  assert.equal(await state(), 'installed');
+  assert.match(cli('uninstall').stdout, /Removed the pre-push check/);
+  assert.equal(await state(), 'missing');
 });
 
 test('--purge needs a confirmation', () => {

@@ -14,4 +14,12 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+      # Pi needs Node 22. Everything else runs on Node 20.
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - run: echo "PI_NODE=$(command -v node)" >>"$GITHUB_ENV"
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
       - run: git config --global safe.directory '*' && bash .ci/run

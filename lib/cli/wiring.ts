@@ -8,6 +8,7 @@ import { stopEngines } from '../engine/stop.ts';
 import { HOST_NAMES, HOSTS, type HostName } from '../hosts/files.ts';
 import { accept, type Inspection, inspect } from '../integrity/inspect.ts';
 import { displayPath } from '../paths.ts';
+import { prePushStatus, uninstallPrePush } from '../pre-push/install.ts';
 import { endAs, execute } from '../run/execute.ts';
 import { quoteAll } from '../shell/quote.ts';
 import { messageOf, shown } from '../text.ts';
@@ -125,6 +126,14 @@ async function install(named: HostName | 'all', options: Options): Promise<void>
   }
 }
 
+async function removePrePush({ dryRun, json }: Options): Promise<void> {
+  const { state } = await prePushStatus(process.cwd(), process.env);
+  const detail = dryRun
+    ? 'Would remove the pre-push check.'
+    : (await uninstallPrePush(process.cwd(), process.env)).detail;
+  if (!json && (state === 'installed' || state === 'broken')) print(detail);
+}
+
 async function uninstallFrom(named: HostName | 'all', options: Options): Promise<void> {
   const { state } = contextHere().places;
   if (options.purge && named !== 'all') {
@@ -136,6 +145,7 @@ async function uninstallFrom(named: HostName | 'all', options: Options): Promise
     throw new CommandError(`Nothing was changed. --purge deletes ${loss}: confirm it, or add --yes.`);
   }
   const results = await forHosts(named === 'all' ? HOST_NAMES : [named], uninstall, 'uninstalled', options);
+  if (named === 'all') await removePrePush(options);
   if (purges && results.some(({ error }) => error)) throw new CommandError(`${state} was kept, for another try.`);
   if (named === 'all' && !options.dryRun) await stopEngines(state);
   if (purges && !options.dryRun) rmSync(state, { recursive: true, maxRetries: 5 });
