@@ -1,6 +1,8 @@
 // One call's view of the file system: each path is looked at once, and what the call would change lies on top.
+
 import { type Dirent, lstatSync, readdirSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { attempt } from './attempt.ts';
 import { readText, statOf } from './files.ts';
 import { upwardsFrom } from './paths.ts';
 
@@ -175,13 +177,5 @@ export class Disk {
       if (change && !change.kind) return { change, source: path };
     }
     return { source: path };
-  }
-}
-
-function attempt<Value>(look: () => Value): Value | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
   }
 }

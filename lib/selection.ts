@@ -1,5 +1,7 @@
 // Paths that are chosen by a search, as by `find` or a very wide glob. They are listed only if a guard asks.
+
 import type { Disk, Kind } from './disk.ts';
+import { once } from './once.ts';
 
 export interface Listing {
   /** Absolute. */
@@ -46,14 +48,6 @@ export function search(
       pending.push({ path: `${prefix}/${name}`, name, kind, depth: entry.depth + 1 });
   }
   return { paths, complete: true };
-}
-
-export function once<Value>(compute: () => Value): () => Value {
-  let result: { value: Value } | undefined;
-  return () => {
-    result ??= { value: compute() };
-    return result.value;
-  };
 }
 
 /** The same selection with text after each path, as in `find … -exec rm {}.bak`. */

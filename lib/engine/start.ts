@@ -1,5 +1,7 @@
 // Starts the bundle from V8's compiled code, and keeps that code for the next start.
+
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { attempt } from '../attempt.ts';
 import { runBundle, stampOf } from './bundle.ts';
 
 const args = process.argv.slice(2);
@@ -8,15 +10,6 @@ const bundle = `${__dirname}/main.cjs`;
 const state = `${process.env.HOME}/.parapet`;
 const cache = `${state}/cache/code/${mode === 'hook' ? 'hook' : 'other'}-${__dirname.replace(/\W/g, '').slice(-100)}`;
 const stamp = Buffer.from(stampOf(bundle).padEnd(64));
-
-/** A cache that cannot be used only costs time. */
-function attempt<Value>(act: () => Value): Value | undefined {
-  try {
-    return act();
-  } catch {
-    return undefined;
-  }
-}
 
 function keep(path: string, write: (draft: string) => void): void {
   const draft = `${path}.${process.pid}`;

@@ -1,14 +1,16 @@
 // The policy in force: defaults, the user's file, the project's file, then variables.
+
 import { rmSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { parse as parseJsonc } from 'jsonc-parser';
 import * as v from 'valibot';
+import { attempt } from '../attempt.ts';
 import { digest } from '../digest.ts';
 import type { Environment } from '../event.ts';
 import { readText, statOf } from '../files.ts';
 import type { Guard } from '../guard.ts';
+import { once } from '../once.ts';
 import type { Places } from '../places.ts';
-import { once } from '../selection.ts';
 import { store } from '../store.ts';
 import { messageOf, shown } from '../text.ts';
 import { type Entry, readFileLayer, readVariable, type Tree } from './layer.ts';
@@ -131,15 +133,6 @@ class Stack {
 
 const lastGoodPath = (state: string, path: string): string =>
   `${state}/last-good/${path.length < 200 ? path.replaceAll('/', '%') : digest(path)}`;
-
-/** The last good copy is a safety net: the policy must load even where the state folder cannot be used. */
-function attempt<Value>(act: () => Value): Value | undefined {
-  try {
-    return act();
-  } catch {
-    return undefined;
-  }
-}
 
 const trees = new WeakMap<readonly Guard[], { settings: Tree; stacks: Map<string, Stack> }>();
 

@@ -2,8 +2,9 @@
 import type { Disk } from '../disk.ts';
 import { statOf } from '../files.ts';
 import { LIMITS, pastLimit } from '../limits.ts';
+import { once } from '../once.ts';
 import { absolute } from '../paths.ts';
-import { type Entry, once, type Selection, search } from '../selection.ts';
+import { type Entry, type Selection, search } from '../selection.ts';
 import { parseArguments } from './arguments.ts';
 import { matchesText } from './globs.ts';
 import type { Invocation } from './invocation.ts';

@@ -1,8 +1,9 @@
 // Shell patterns: against names on the disk, and against plain text.
 import { escape as escapeGlob, Minimatch, unescape as unescapeGlob } from 'minimatch';
 import type { Disk } from '../disk.ts';
+import { once } from '../once.ts';
 import { absolute, baseName } from '../paths.ts';
-import { once, type Selection, search } from '../selection.ts';
+import { type Selection, search } from '../selection.ts';
 
 const MAX_CACHED = 1000;
 const MAX_PATTERN = 1000;

@@ -5,7 +5,7 @@ import { Disk } from '../disk.ts';
 import { analyse } from '../effects/analyse.ts';
 import type { StartEvent, ToolEvent } from '../event.ts';
 import { type Guard, isGate, type Maybe } from '../guard.ts';
-import { once } from '../selection.ts';
+import { once } from '../once.ts';
 import { counted, messageOf, shown } from '../text.ts';
 import { type Outcome, PASS } from './outcome.ts';
 import { offState } from './overrides.ts';
