@@ -10,7 +10,8 @@ export interface Rotation {
 }
 
 const NEWLINE = 10;
-const BLOCK_BYTES = 256 * 1024;
+// Under 128 KB, so that a block's text stays out of V8's large-object space, which costs system time.
+const BLOCK_BYTES = 96 * 1024;
 const ROTATED_SUFFIX = /^\.\d{16}-\d+$/;
 
 /** Another process may rotate or prune a file away at any moment. */

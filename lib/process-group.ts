@@ -6,3 +6,11 @@ export function signalGroup(leader: number, signal: NodeJS.Signals): boolean {
     return false;
   }
 }
+
+export function isAlive(pid: number): boolean {
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}

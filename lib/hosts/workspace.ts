@@ -1,6 +1,8 @@
 // What a host counts as the agent's own besides the project: its working files, and folders that the user added.
+
 import { dirname, resolve } from 'node:path';
 import type { Call } from '../call.ts';
+import { at } from '../fields.ts';
 import { blocksNewestFirst, recordsIn } from '../log-file.ts';
 import { pathPatterns } from '../path-patterns.ts';
 import { expandHome, isInside } from '../paths.ts';
@@ -61,14 +63,11 @@ export function isHostsOwn(path: string, access: 'read' | 'write', call: Call): 
 
 const textsIn = (list: unknown): string[] => (Array.isArray(list) ? list.filter((is) => typeof is === 'string') : []);
 
-const valueAt = (value: unknown, key: string[]): unknown =>
-  key.reduce((inner, name) => (inner as Record<string, unknown> | null | undefined)?.[name], value);
-
 /** Claude Code writes its list of folders into the transcript whenever the list changes. */
 function foldersInTranscript(path: string): string[] {
   for (const block of blocksNewestFirst(path)) {
     for (const record of recordsIn(block, '"attachment":{"type":"environment"')) {
-      const folders = valueAt(record, ['attachment', 'snapshot', 'additionalWorkingDirectories']);
+      const folders = at(record, 'attachment', 'snapshot', 'additionalWorkingDirectories');
       if (folders) return textsIn(folders);
     }
   }
@@ -85,7 +84,7 @@ export function addedFolders(call: Call): string[] {
   const fromRepo: string[] = [];
   for (const name of files) {
     const file = resolve(name.startsWith('./') ? places.project : folderOf(event.host, call), name);
-    const folders = textsIn(valueAt(parseSettings(file, disk.text(file)), key)).map(resolved);
+    const folders = textsIn(at(parseSettings(file, disk.text(file)), ...key)).map(resolved);
     const isUsers = !name.startsWith('./') || name.includes('.local.');
     if (folders.length > 0) (isUsers || loaded.trusted(file) ? added : fromRepo).push(...folders);
   }

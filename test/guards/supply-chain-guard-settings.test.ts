@@ -154,6 +154,14 @@ test('a trusted file may name a registry, until it changes', async (context) => 
   await world.expect('yarn add @team/lib', 'ask foreign-registry');
 });
 
+test("a scope stays private while its project's registry is not yet trusted", async (context) => {
+  const world = await start(context);
+  lock(world, { '@team/lib': {}, good: {} });
+  world.write('.npmrc', '@team:registry=http://127.0.0.1:9/');
+  await world.expect('npm ci', 'ask foreign-registry');
+  assert.deepEqual(world.osv.asked(), ['good@1.0.0']);
+});
+
 test('the start notice speaks of install scripts, and the self-test only of a changed answer', async (context) => {
   const world = await start(context);
   const event = { ...world.eventOf(''), kind: 'session-start', source: 'startup' } as const;

@@ -135,6 +135,31 @@ test('roots are searched, each package is asked about once, and private names st
   assert.match((await parapet(['rescan'])).stdout, /supply chain: 1 tree,/);
 });
 
+test("a scope is private whichever client's settings give it a registry", async (t) => {
+  const { world, osv, parapet } = await project(t);
+  const url = 'http://127.0.0.1:9/';
+  const formats = {
+    '.yarnrc.yml': (scope) => `npmScopes:\n  ${scope}:\n    npmRegistryServer: ${url}\n`,
+    '.yarnrc': (scope) => `"@${scope}:registry" "${url}"\n`,
+    'bunfig.toml': (scope) => `[install.scopes]\n${scope} = { url = "${url}", token = "$TOKEN" }\n`,
+    'pnpm-workspace.yaml': (scope) => `registries:\n  '@${scope}': ${url}\n`,
+  };
+  const files = Object.entries({
+    ...formats,
+    '~/.yarnrc.yml': formats['.yarnrc.yml'],
+    '~/.yarnrc': formats['.yarnrc'],
+    '~/.bunfig.toml': formats['bunfig.toml'],
+    '~/.config/pnpm/rc': (scope) => `@${scope}:registry=${url}\n`,
+  });
+  for (const [index, [path, text]] of files.entries()) world.write(path, text(`s${index}`));
+  world.write('package-lock.json', npmLock('@open/a@1.0.0', ...files.map((_, index) => `@s${index}/a@1.0.0`)));
+  await parapet(['rescan']);
+  assert.deepEqual(osv.asked(), ['@open/a@1.0.0']);
+  world.write('bunfig.toml', '[install.scopes');
+  assert.match((await parapet(['rescan'])).stdout, /not scanned: bunfig.toml cannot be read/);
+  assert.deepEqual(osv.asked(), ['@open/a@1.0.0']);
+});
+
 test("a project's variables do not steer the worker", async (t) => {
   const { world, start, startAndSettle } = await project(t, [MALWARE]);
   const env = { PARAPET_SUPPLY_CHAIN_PRIVATE_NAMES: 'leaf', HTTP_PROXY: 'http://127.0.0.1:9' };

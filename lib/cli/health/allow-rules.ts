@@ -1,5 +1,6 @@
 // Settings of a host that let through, unasked, more than their author is likely to have meant.
 
+import { at } from '../../fields.ts';
 import { readText } from '../../files.ts';
 import { type HostName, hostFiles } from '../../hosts/files.ts';
 import { parseSettings } from '../../hosts/settings-text.ts';
@@ -52,9 +53,6 @@ export function riskOf(rule: string): string | undefined {
   return undefined;
 }
 
-const valueAt = (settings: unknown, key: string): unknown =>
-  key.split('.').reduce((inner, name) => (inner as Record<string, unknown> | undefined)?.[name], settings);
-
 function settingsIn(path: string): unknown {
   try {
     return parseSettings(path, readText(path));
@@ -68,8 +66,10 @@ export function riskyRules(host: HostName, where: Where): RiskyRule[] {
   const files = hostFiles(host, where, where.env).filter(({ role }) => role === 'settings');
   return [...new Set(files.map(({ path }) => path))].flatMap((file) => {
     const settings = settingsIn(file);
-    const allowed = ALLOW_LISTS.flatMap((key) => valueAt(settings, key)).filter((rule) => typeof rule === 'string');
-    const set = SWITCHES.filter(([key, value]) => valueAt(settings, key) === value);
+    const allowed = ALLOW_LISTS.flatMap((key) => at(settings, ...key.split('.'))).filter(
+      (rule) => typeof rule === 'string',
+    );
+    const set = SWITCHES.filter(([key, value]) => at(settings, ...key.split('.')) === value);
     return [
       ...allowed.flatMap((rule) => [riskOf(rule) ?? []].flat().map((risk) => ({ file, rule, risk }))),
       ...set.map(([key, value, risk]) => ({ file, rule: `${key} = ${value}`, risk })),

@@ -1,19 +1,7 @@
 // The files through which a project can choose a registry. `parapet trust` pins them.
 
 import type { Disk } from '../../disk.ts';
-import type { Client } from '../../effects/installs/index.ts';
-
-/** Weakest first. */
-export const RC_FILES: Record<Client, readonly string[]> = {
-  npm: ['.npmrc'],
-  pnpm: ['.npmrc', 'pnpm-workspace.yaml'],
-  yarn: ['.npmrc', '.yarnrc', '.yarnrc.yml'],
-  bun: ['.npmrc', 'bunfig.toml'],
-  pip: [],
-  uv: ['pyproject.toml', 'uv.toml'],
-  poetry: ['pyproject.toml'],
-  pipx: [],
-};
+import { RC_FILES } from '../client-settings.ts';
 
 const NAMES_REGISTRY =
   /registr|index|proxy|ssl|\bca(?:file)?\b|find-links|poetry\.source|install\.scopes|scripts\s*=\s*false|enableScripts/i;

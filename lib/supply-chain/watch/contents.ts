@@ -5,11 +5,11 @@ import type { Flagged } from '../../../security/audit-diff.ts';
 import type { Context } from '../../call.ts';
 import type { Environment } from '../../event.ts';
 import { readText } from '../../files.ts';
-import { upwardsFrom } from '../../paths.ts';
+import { privateScopesAt } from '../client-settings.ts';
 import { pinOf, readRequirementsFile } from '../gate/python/requirements.ts';
 import { NotScanned } from '../http.ts';
 import { isLockfile, type Locked, parseLockfile } from '../lockfiles/index.ts';
-import { type NpmConfig, privateScopes, readNpmrc, withProject } from '../npm-config.ts';
+import type { NpmConfig } from '../npm-config.ts';
 import { distinct, isPrivate, keyOf, type Package, type Scan } from '../packages.ts';
 import type { Tree } from './trees.ts';
 
@@ -67,9 +67,7 @@ export async function contentsOf(tree: Tree, context: Context, env: Environment,
     tree.lockfiles.filter(isLockfile).map((name) => lockedIn(join(tree.folder, name))),
   );
   const locked = pinsOf(tree) ?? read.flatMap((outcome) => (outcome.status === 'fulfilled' ? outcome.value : []));
-  // A project's .npmrc needs no trust to keep a name from being sent.
-  const npmrcs = upwardsFrom(tree.folder).map((folder) => readNpmrc(join(folder, '.npmrc'), {}));
-  const scopes = [npm, ...npmrcs.map((settings) => withProject(npm, settings))].flatMap(privateScopes);
+  const scopes = tree.kind === 'npm' ? await privateScopesAt(tree.folder, npm, env) : [];
   const goModules = tree.kind === 'Go' ? privateGoModules(env, places.home) : [];
   const isAskable = (item: Locked): boolean =>
     (item.source === 'registry' || item.source === 'bundled') &&

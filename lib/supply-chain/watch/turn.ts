@@ -1,22 +1,16 @@
 // One worker at a time. Each signs in and then looks for others, so two can never both find themselves alone.
+
 import { rmSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Disk } from '../../disk.ts';
 import { makePrivateFolder, statOf } from '../../files.ts';
+import { isAlive } from '../../process-group.ts';
 
 // After this long without a sign of life, the process id has gone to something else.
 const SILENT_MS = 15 * 60_000;
 const ATTEMPTS = 4;
 
 const folderOf = (state: string): string => `${state}/rescan/workers`;
-
-function isAlive(pid: number): boolean {
-  try {
-    return pid > 0 && process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
 
 function signedIn(state: string): { pid: number; path: string; working: boolean }[] {
   return new Disk().namesIn(folderOf(state)).map((name) => {

@@ -1,124 +1,27 @@
-// Every JavaScript client's settings, in the words of an .npmrc. A project's own count only once they are trusted.
-import { basename } from 'node:path';
-import type { Environment } from '../../../event.ts';
-import { readText } from '../../../files.ts';
+// The settings that an install runs under. A project's own count only once they are trusted.
 import { isInside, upwardsFrom } from '../../../paths.ts';
+import { clientConfig, clientVariables, defined, RC_FILES, settingsIn } from '../../client-settings.ts';
 import type { Locked } from '../../lockfiles/index.ts';
 import {
   type NpmConfig,
-  type NpmSettings,
-  parseNpmrc,
+  privateScopes,
   registriesIn,
   registryFor,
   settingsInEnvironment,
   userNpmConfig,
   withProject,
 } from '../../npm-config.ts';
-import { at, parseDocument, type Table, tableAt, textAt, textEntries } from '../documents.ts';
 import { foreignRegistry, type Job, type Objection } from '../plan.ts';
-import { RC_FILES } from '../registry-files.ts';
 import { askDefault } from '../scratch.ts';
-
-type Entry = [key: string, value: string | undefined];
 
 /** They steer the choice of versions, and can neither run code nor reach a server. */
 export const RESOLVING_SETTINGS = `before min-release-age min-release-age-exclude minimum-release-age tag package-lock
   legacy-peer-deps force prefer-dedupe install-strategy install-links resolution-mode auto-install-peers
   link-workspace-packages prefer-workspace-packages dedupe-peer-dependents`.split(/\s+/);
 const DIVERTS_TRAFFIC = /^(?:(?:https?-)?proxy|ca|cafile|userconfig|globalconfig)$/;
-const USER_FILES: Record<string, readonly string[]> = {
-  pnpm: ['.config/pnpm/rc', 'Library/Preferences/pnpm/rc', '.config/pnpm/config.yaml'],
-  yarn: ['.yarnrc', '.yarnrc.yml'],
-  bun: ['.bunfig.toml', '.config/.bunfig.toml'],
-};
 
-const dashed = (key: string): string => key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-const scoped = (scope: string): string => `@${scope.replace(/^@/, '')}:`;
-
-function server(prefix: string, url: string | undefined, token?: string, login?: string): Entry[] {
-  const place = url && `${url.replace(/^https?:/, '').replace(/\/?$/, '/')}:`;
-  const basic = login?.includes(':') ? Buffer.from(login).toString('base64') : login;
-  const secrets: Entry[] = place
-    ? [
-        [`${place}_authToken`, token],
-        [`${place}_auth`, basic],
-      ]
-    : [];
-  return [[`${prefix}registry`, url?.startsWith('//') ? undefined : url], ...secrets];
-}
-
-function yarnEntries(rc: Table): Entry[] {
-  const described = (prefix: string, table: unknown, url = textAt(table, 'npmRegistryServer')): Entry[] =>
-    server(prefix, url, textAt(table, 'npmAuthToken'), textAt(table, 'npmAuthIdent'));
-  return [
-    ...Object.entries(tableAt(rc, 'npmRegistries')).flatMap(([url, table]) => described('', table, url).slice(1)),
-    ...described('', rc),
-    ...Object.entries(tableAt(rc, 'npmScopes')).flatMap(([scope, table]) => described(scoped(scope), table)),
-    ['proxy', textAt(rc, 'httpProxy')],
-    ['https-proxy', textAt(rc, 'httpsProxy')],
-    ['cafile', textAt(rc, 'httpsCaFilePath')],
-    ['strict-ssl', textAt(rc, 'enableStrictSsl')],
-    ['ignore-scripts', textAt(rc, 'enableScripts') === 'true' ? 'false' : undefined],
-    ['yarn-age-gate', textAt(rc, 'npmMinimalAgeGate')],
-    ['yarn-path', textAt(rc, 'yarnPath')],
-  ];
-}
-
-function bunEntries(install: unknown): Entry[] {
-  const described = (prefix: string, value: unknown): Entry[] => {
-    const [user, password] = [textAt(value, 'username'), textAt(value, 'password')];
-    return server(prefix, textAt(value) ?? textAt(value, 'url'), textAt(value, 'token'), user && `${user}:${password}`);
-  };
-  return [
-    ...described('', at(install, 'registry')),
-    ...Object.entries(tableAt(install, 'scopes')).flatMap(([scope, value]) => described(scoped(scope), value)),
-    ['ca', textAt(install, 'ca')],
-    ['cafile', textAt(install, 'cafile')],
-    ['bun-release-age', textAt(install, 'minimumReleaseAge')],
-  ];
-}
-
-const pnpmEntries = (settings: Table): Entry[] => [
-  ...Object.keys(settings).map((key): Entry => [/^[@/]/.test(key) ? key : dashed(key), textAt(settings, key)]),
-  ...textEntries(tableAt(settings, 'registries')).flatMap(([scope, url]) =>
-    server(scope === 'default' ? '' : scoped(scope), url),
-  ),
-];
-
-const defined = (entries: Entry[]): NpmSettings =>
-  Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== undefined));
-
-async function settingsIn(path: string, text: string | undefined, env: Environment): Promise<NpmSettings> {
-  if (!text || /^(?:\.npm)?rc$/.test(basename(path))) return parseNpmrc(text ?? '', env);
-  const filled = text.replace(
-    /\$\{(\w+)(?::?-([^}]*))?\}|\$(\w+)/g,
-    (whole, name, fallback, bare) => env[name ?? bare] ?? fallback ?? whole,
-  );
-  const document = await parseDocument(path, filled);
-  if (path.endsWith('.yarnrc.yml')) return defined(yarnEntries(document));
-  if (path.endsWith('.toml')) return defined(bunEntries(document.install));
-  if (path.endsWith('.yaml')) return defined(pnpmEntries(document));
-  return defined(Object.keys(document).map((key) => [key.replace(/^--(?:[\w*]+\.)?/, ''), textAt(document, key)]));
-}
-
-/** What the client's own variables set, besides npm's. */
-function clientVariables(client: string, env: Environment): NpmSettings {
-  const renamed = Object.entries(env).flatMap(([name, value]) => {
-    const match = /^(pnpm|bun|yarn)_(?:config_)?(.+)/i.exec(name);
-    return match?.[1]?.toLowerCase() === client ? [[`npm_config_${match[2]}`, value]] : [];
-  });
-  const all = settingsInEnvironment(Object.fromEntries(renamed));
-  const registry = server('', all['npm-registry-server'] ?? all.registry, all['npm-auth-token'] ?? all.token);
-  return { ...all, ...defined([...registry, ['yarn-age-gate', all['npm-minimal-age-gate']]]) };
-}
-
-export async function ownConfig({ install: { client }, env, call }: Job): Promise<NpmConfig> {
-  const npm = await userNpmConfig(env);
-  const paths = (USER_FILES[client] ?? []).map((name) => `${call.places.home}/${name}`);
-  const files = await Promise.all(paths.map((path) => settingsIn(path, readText(path), env)));
-  const fromEnvironment = { ...npm.fromEnvironment, ...clientVariables(client, env) };
-  return { ...npm, fromEnvironment, settings: Object.assign({}, npm.settings, ...files, fromEnvironment) };
-}
+export const ownConfig = async ({ install, env }: Job): Promise<NpmConfig> =>
+  clientConfig(install.client, await userNpmConfig(env), env);
 
 const bare = (url: string): string => url.replace(/\/+$/, '').toLowerCase();
 
@@ -142,6 +45,8 @@ export interface Configuration {
   config: NpmConfig;
   objections: Objection[];
   enablesScripts: string | undefined;
+  /** Scopes that an untrusted file gives a registry. The install asks, and meanwhile their names stay private. */
+  scopesInQuestion: string[];
 }
 
 function rcPaths(root: string | undefined, { install: { client, folder }, call: { places, disk } }: Job): string[] {
@@ -156,7 +61,7 @@ function rcPaths(root: string | undefined, { install: { client, folder }, call: 
 export async function configurationFor(root: string | undefined, job: Job): Promise<Configuration> {
   const { inputs, env, call, install } = job;
   const own = await ownConfig(job);
-  const result: Configuration = { config: own, objections: [], enablesScripts: undefined };
+  const result: Configuration = { config: own, objections: [], enablesScripts: undefined, scopesInQuestion: [] };
   inputs.text(`${call.places.home}/.npmrc`);
   for (const path of rcPaths(root, job)) {
     const text = inputs.text(path);
@@ -173,8 +78,11 @@ export async function configurationFor(root: string | undefined, job: Job): Prom
           (DIVERTS_TRAFFIC.test(key) || (key === 'strict-ssl' && value === 'false')) && value !== own.settings[key],
       )
       .map(([key, value]) => `${key}=${value}`);
-    for (const [key, url] of registriesIn(settings))
-      if (!(await isConfigured(url, key, result.config, job))) foreign.push(url);
+    for (const [key, url] of registriesIn(settings)) {
+      if (await isConfigured(url, key, result.config, job)) continue;
+      foreign.push(url);
+      result.scopesInQuestion.push(...privateScopes({ ...own, settings: { [key]: url } }));
+    }
     if (foreign.length > 0) result.objections.push(foreignRegistry(inputs.shown(path), foreign));
     const overrides = own.settings['ignore-scripts'] === 'true' && settings['ignore-scripts'] === 'false';
     if (overrides) result.enablesScripts = inputs.shown(path);

@@ -1,6 +1,7 @@
 // An install by npm, pnpm, yarn or bun.
 import { dirname } from 'node:path';
 import semver from 'semver';
+import { picked, tableAt } from '../../../fields.ts';
 import { readText, statOf } from '../../../files.ts';
 import { NotScanned } from '../../http.ts';
 import type { Locked } from '../../lockfiles/index.ts';
@@ -13,7 +14,6 @@ import {
   registryFor,
 } from '../../npm-config.ts';
 import { keyOf, type Package } from '../../packages.ts';
-import { picked, tableAt } from '../documents.ts';
 import { lockedIn } from '../inputs.ts';
 import {
   DAY_MS,
@@ -186,7 +186,7 @@ async function plan(job: Job): Promise<Plan | undefined> {
   // A one-off run takes the project's settings, and does not depend on its manifest.
   const here = call.disk.resolve(install.folder);
   const near = install.into === 'temporary' ? await locate(here, job).catch(() => ({ root: here })) : place;
-  const { config, objections, enablesScripts } = await configurationFor(near?.root, job);
+  const { config, objections, enablesScripts, scopesInQuestion } = await configurationFor(near?.root, job);
   const project = await loadProject(place, job);
   const { lockfile } = project;
   if (lockfile?.name === 'bun.lockb')
@@ -221,7 +221,7 @@ async function plan(job: Job): Promise<Plan | undefined> {
     objections,
     locked,
     committed,
-    privateScopes: privateScopes(config),
+    privateScopes: [...privateScopes(config), ...scopesInQuestion],
     enablesScripts,
     installed: async (packages) => (place ? installedAmong(packages, project, job) : []),
     async resolve() {

@@ -1,7 +1,8 @@
 // A project's manifests, reduced to what decides a resolution: no scripts, no hooks, nothing off the registry.
 import { resolve } from 'node:path';
+import { at, isTable, picked, type Table, tableAt, textAt, textsAt } from '../../../fields.ts';
 import { expandHome, upwardsFrom } from '../../../paths.ts';
-import { at, isTable, parseDocument, picked, type Table, tableAt, textAt, textsAt } from '../documents.ts';
+import { parseDocument } from '../../documents.ts';
 import { foldersMatching } from '../folders.ts';
 import type { Job } from '../plan.ts';
 import { DEPENDENCY_FIELDS, type Origin, originOf, parseSpec, type Spec, unpatched } from './specs.ts';

@@ -1,7 +1,8 @@
 // The user's registries, as a resolver may see them: without any dependency on a repository, a URL or a path.
+
+import { isTable, picked, type Table, tableAt, textAt, textEntries } from '../../../fields.ts';
 import { type Answer, jsonOf, type Network, NotScanned, request } from '../../http.ts';
 import { authorizationFor, type NpmConfig, registryFor } from '../../npm-config.ts';
-import { isTable, picked, type Table, tableAt, textAt, textEntries } from '../documents.ts';
 import { type Resolved, remembered } from '../plan.ts';
 import type { Serve } from '../scratch.ts';
 import { DEPENDENCY_FIELDS, originOf } from './specs.ts';

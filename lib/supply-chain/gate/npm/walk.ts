@@ -2,12 +2,12 @@
 // file of the project's, which must not run. This also stands in for any other client that cannot be run.
 import { parseSyml } from '@yarnpkg/parsers';
 import semver from 'semver';
+import { at, type Table, tableAt, textAt, textEntries } from '../../../fields.ts';
 import { shown } from '../../../text.ts';
 import { NotScanned } from '../../http.ts';
 import type { Locked } from '../../lockfiles/index.ts';
 import { splitSpec } from '../../lockfiles/locked.ts';
 import { distinct, isListed } from '../../packages.ts';
-import { at, type Table, tableAt, textAt, textEntries } from '../documents.ts';
 import { type Job, type Resolution, type Resolved, resolutionOf, unknownName } from '../plan.ts';
 import { catalogRange, PROJECT_FIELDS, type Project } from './project.ts';
 import type { Document, Registry } from './registry.ts';

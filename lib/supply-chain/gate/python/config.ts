@@ -1,8 +1,9 @@
 // The indexes of the user's own configuration.
 import { decode } from 'ini';
+import { at, listAt, type Table, tableAt, textAt, textsAt } from '../../../fields.ts';
 import { readText } from '../../../files.ts';
+import { parseDocument } from '../../documents.ts';
 import { type Network, NotScanned, networkOf } from '../../http.ts';
-import { at, listAt, parseDocument, type Table, tableAt, textAt, textsAt } from '../documents.ts';
 import { DAY_MS, type Job, withoutLogin } from '../plan.ts';
 import { askDefault } from '../scratch.ts';
 

@@ -1,7 +1,9 @@
 // Reads everything that a Python install starts from.
+
+import { at, tableAt, textAt } from '../../../fields.ts';
 import { upwardsFrom } from '../../../paths.ts';
+import { parseDocument } from '../../documents.ts';
 import type { Locked } from '../../lockfiles/index.ts';
-import { at, parseDocument, tableAt, textAt } from '../documents.ts';
 import { lockedIn } from '../inputs.ts';
 import { type Job, Refusal } from '../plan.ts';
 import { pipSettings } from './config.ts';

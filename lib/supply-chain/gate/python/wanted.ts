@@ -1,10 +1,11 @@
 // Gathers what a Python install asks for: from its words, requirement files, scripts and pyproject.toml files.
 import { basename, dirname, resolve } from 'node:path';
+import { at, listAt, type Table, tableAt, textAt, textsAt } from '../../../fields.ts';
 import { expandHome } from '../../../paths.ts';
 import type { Arguments } from '../../../shell/arguments.ts';
+import { parseDocument } from '../../documents.ts';
 import type { Locked } from '../../lockfiles/index.ts';
 import { normalName } from '../../packages.ts';
-import { at, listAt, parseDocument, type Table, tableAt, textAt, textsAt } from '../documents.ts';
 import { foldersMatching } from '../folders.ts';
 import { lockedIn } from '../inputs.ts';
 import type { Job } from '../plan.ts';

@@ -1,7 +1,4 @@
-// Manifests and settings, read leniently: a field of the wrong shape counts as absent.
-import { basename } from 'node:path';
-import { messageOf, shown } from '../../text.ts';
-import { NotScanned } from '../http.ts';
+// Reads parsed documents leniently: a field of the wrong shape counts as absent.
 
 export type Table = Record<string, unknown>;
 
@@ -31,23 +28,3 @@ export const textEntries = (table: Table): [string, string][] =>
 
 export const picked = (table: Table, keys: readonly string[]): Table =>
   Object.fromEntries(keys.flatMap((key) => (table[key] === undefined ? [] : [[key, table[key]]])));
-
-async function parserFor(path: string): Promise<(text: string) => unknown> {
-  if (path.endsWith('.json')) return JSON.parse;
-  if (/\.ya?ml$/.test(path)) return (await import('yaml')).parse;
-  if (path.endsWith('.yarnrc')) {
-    const { parseSyml } = await import('@yarnpkg/parsers');
-    return (text) => parseSyml(`# yarn lockfile v1\n${text.replaceAll('\r', '')}\n`);
-  }
-  return (await import('smol-toml')).parse;
-}
-
-/** JSON, YAML or a .yarnrc by its name, else TOML. Empty if there is no text. */
-export async function parseDocument(path: string, text: string | undefined): Promise<Table> {
-  if (!text?.trim()) return {};
-  try {
-    return tableAt((await parserFor(path))(text));
-  } catch (error) {
-    throw new NotScanned(`${shown(basename(path))} cannot be read: ${shown(messageOf(error).split('\n')[0] ?? '')}`);
-  }
-}
