@@ -14,12 +14,9 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      # Pi needs Node 22. Everything else runs on Node 20.
-      - uses: actions/setup-node@v4
+      # Python's package managers and Node 22 come from conda-forge.
+      - uses: mamba-org/setup-micromamba@v2
         with:
-          node-version: 22
-      - run: echo "PI_NODE=$(command -v node)" >>"$GITHUB_ENV"
-      - uses: actions/setup-node@v4
-        with:
-          node-version: 20
+          micromamba-binary-path: /usr/local/bin/micromamba
+          init-shell: none
       - run: git config --global safe.directory '*' && bash .ci/run
