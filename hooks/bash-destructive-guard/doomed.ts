@@ -5,7 +5,7 @@ import { findRepository, worktreesOf } from '../../lib/git/repository.ts';
 import { type Maybe, perCall } from '../../lib/guard.ts';
 import { lossOf, pathsOf } from '../../lib/loss/loss.ts';
 import { hasThrowawayName, throwawayAmong } from '../../lib/loss/throwaway.ts';
-import { displayPath, isInside } from '../../lib/paths.ts';
+import { displayPath, isInside, upwardsFrom } from '../../lib/paths.ts';
 import { isTemporary } from '../../lib/places.ts';
 import { ancestors } from '../../lib/shell/invocation.ts';
 import { shown } from '../../lib/text.ts';
@@ -66,9 +66,13 @@ const writtenBy = perCall(
   ({ effects }) =>
     new Set(
       effects.flatMap((effect) =>
-        effect.kind === 'write' && !effect.recursive && (!effect.folder || effect.invocation?.program === 'mkdir')
-          ? [effect.path]
-          : [],
+        effect.kind !== 'write' || effect.recursive
+          ? []
+          : effect.invocation?.program === 'mkdir'
+            ? upwardsFrom(effect.path)
+            : effect.folder
+              ? []
+              : [effect.path],
       ),
     ),
 );

@@ -127,8 +127,10 @@ export const HISTORY: Rule[] = [
     instead: '`git stash pop` applies it first, and `git stash branch <name>` keeps it.',
     stops: ['git stash drop', 'git stash clear'].map((command) => ({ command, needs: ['stash'] })),
     passes: [{ command: 'git stash pop', needs: ['stash'] }, 'git stash clear'],
-    ...onGit('stash', (command, call, invocation) => {
-      if (!['drop', 'clear'].includes(command.args.operands[0] ?? '')) return false;
+    ...onGit('stash update-ref', (command, call, invocation) => {
+      const { verb, args } = command;
+      if (!(verb === 'stash' ? ['drop', 'clear'] : ['refs/stash']).includes(args.operands[0] ?? '')) return false;
+      if (verb === 'update-ref' && !args.has('-d')) return false;
       const stashesFirst = call.invocations.some(
         (other) =>
           other !== invocation &&

@@ -37,7 +37,7 @@ function formatsDisk({ program, args }: Invocation): boolean {
 
 /** The broad name that this `pkill`, `killall`, `pgrep` or `grep` picks processes by. */
 function broadName({ program, args }: Invocation): string | undefined {
-  const words = args.filter((word) => !/^-(?:\d+|(?:SIG)?[A-Z]{3,}\d?)$/.test(word));
+  const words = args.filter((word) => !/^-(?:\d+|(?:SIG)?[A-Z]{3,}\d?)$|^\/+[A-Za-z]{1,3}$/.test(word));
   const parsed = parseArguments(words, { valued: '-u -U -P -g -G -s -t -F --signal --parent --user --pidfile' });
   if (
     parsed.has('-P', '--parent', '-F', '--pidfile', '-g', '-n', '-l', '--help', '-v') ||
@@ -47,7 +47,7 @@ function broadName({ program, args }: Invocation): string | undefined {
   if (parsed.operands.length === 0) return parsed.has('-u', '-U', '--user') ? 'every process of a user' : undefined;
   return parsed.operands
     .flatMap((pattern) => pattern.split('|'))
-    .find((name) => BROAD_NAME.test(name.replace(/\.\*|[\^$[\]()\\]/g, '').trim()) && isKnown(name));
+    .find((name) => BROAD_NAME.test(name.replace(/\.\*|\.exe$|[\^$[\]()\\]/g, '').trim()) && isKnown(name));
 }
 
 export const MACHINE: Rule[] = [
@@ -102,7 +102,7 @@ export const MACHINE: Rule[] = [
   rule({
     id: 'machine/broad-kill',
     on: 'invocation',
-    programs: 'pkill killall kill',
+    programs: 'pkill killall kill taskkill taskkill.exe',
     verdict: 'ask',
     why: "Kills every process of the user's, the agent and editors included.",
     instead: 'Kill it by id: `lsof -ti :PORT` or `pgrep -fl NAME` finds that.',

@@ -18,9 +18,21 @@ import { READERS, recordSearch } from './readers.ts';
 import { FileRecording, type Ledger, Recording } from './recording.ts';
 import { INTERPRETERS } from './scripts/index.ts';
 import { recordSocketRedirections, SENDERS } from './sends.ts';
+import { STARTERS } from './starters.ts';
 
 const rowsOf = new Map<string, Program[]>();
-for (const row of [READERS, CHANGERS, ARCHIVERS, GIT, EDITORS, PATCHERS, INTERPRETERS, INSTALLERS, SENDERS].flat()) {
+for (const row of [
+  READERS,
+  CHANGERS,
+  ARCHIVERS,
+  GIT,
+  EDITORS,
+  PATCHERS,
+  INTERPRETERS,
+  INSTALLERS,
+  SENDERS,
+  STARTERS,
+].flat()) {
   for (const name of row.names.split(' ')) rowsOf.set(name, [...(rowsOf.get(name) ?? []), row]);
 }
 

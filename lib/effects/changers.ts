@@ -6,6 +6,7 @@ import { edited } from './edited.ts';
 import type { Program, Recorder } from './program.ts';
 
 const isRecursive = (args: Arguments): boolean => args.has('-r', '-R', '--recursive', '-a', '--archive');
+const OUTPUT_OPTION = /^--?(?:o|output|outfile|junit-?xml|(?:cover|cpu|mem)profile)(?:=(.*))?$/s;
 const TARGET_FOLDER = '-t --target-directory -S --suffix';
 
 /** Each source with the path that it ends up at. */
@@ -50,6 +51,16 @@ export function recordWrite(
       fragment: text(),
       content: edited(record.disk.textNow(target), (before) => before + (text() ?? '')),
     });
+}
+
+export function recordMove(args: Arguments, record: Recorder): void {
+  for (const [source, destination] of transfers(args, record)) {
+    copy(source, destination, record, args.has('-n', '--no-clobber'));
+    record.delete(source.replace(/(?<=.)\/$/, ''), {
+      recursive: true,
+      movedTo: destination === '/dev/null' ? undefined : record.target(destination).path,
+    });
+  }
 }
 
 export const CHANGERS: Program[] = [
@@ -104,15 +115,7 @@ export const CHANGERS: Program[] = [
   {
     names: 'mv gmv',
     valued: TARGET_FOLDER,
-    effects(args, record) {
-      for (const [source, destination] of transfers(args, record)) {
-        copy(source, destination, record, args.has('-n', '--no-clobber'));
-        record.delete(source.replace(/(?<=.)\/$/, ''), {
-          recursive: true,
-          movedTo: destination === '/dev/null' ? undefined : record.target(destination).path,
-        });
-      }
-    },
+    effects: recordMove,
   },
   {
     names: 'ln',
@@ -139,12 +142,15 @@ export const CHANGERS: Program[] = [
     },
   },
   {
-    names: 'cc gcc g++ c++ clang clang++ rustc go',
+    names: 'cc gcc g++ c++ clang clang++ rustc go pandoc esbuild pytest',
     effects(_, record) {
       const { program, args } = record.invocation;
-      const output = args.includes('-o') && args[args.indexOf('-o') + 1];
-      // What a compiler replaces is its own earlier output, which is no loss.
-      if (output && (program !== 'go' || args[0] === 'build')) record.write(output, { change: 'create' });
+      for (const [index, word] of args.entries()) {
+        const [option, joined] = OUTPUT_OPTION.exec(word) ?? [];
+        // What a build tool replaces is its own earlier output, which is no loss.
+        if (option && !(program === 'pytest' && option === '-o'))
+          record.write(joined ?? args[index + 1] ?? '', { change: 'create' });
+      }
     },
   },
   {

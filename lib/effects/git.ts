@@ -4,9 +4,11 @@ import { configChangeOf } from '../git/config-change.ts';
 import { findRepository } from '../git/repository.ts';
 import { absolute } from '../paths.ts';
 import { homeOf } from '../places.ts';
+import { parseArguments } from '../shell/arguments.ts';
 import { ancestors } from '../shell/invocation.ts';
 import { quoteAll } from '../shell/quote.ts';
 import { isKnown, UNKNOWN } from '../shell/unknowns.ts';
+import { recordMove } from './changers.ts';
 import type { Discard } from './effect.ts';
 import type { Program, Recorder } from './program.ts';
 
@@ -125,6 +127,10 @@ const VERBS: Readonly<Record<string, (git: GitCommand, record: Recorder) => void
     const destination = args.operands.at(-1) ?? '';
     if (args.operands.length > 1 && !/:|\.git$/.test(destination))
       record.write(absolute(destination, folder), { change: 'create', folder: true });
+  },
+  mv({ args, folder }, record) {
+    const paths = args.operands.map((path) => absolute(path, folder));
+    if (!args.has('-n', '--dry-run', '-h')) recordMove(parseArguments(['--', ...paths]), record);
   },
   config({ args }, record) {
     if (args.has('--global') && configChangeOf(record.invocation))

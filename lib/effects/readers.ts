@@ -1,6 +1,7 @@
 // Programs that read the files that they are given.
 
 import type { Arguments, Syntax } from '../shell/arguments.ts';
+import { parseFind } from '../shell/find.ts';
 import { globSelection } from '../shell/globs.ts';
 import type { Read } from './effect.ts';
 import type { Program, Recorder } from './program.ts';
@@ -68,6 +69,13 @@ export const READERS: Program[] = [
   },
   reads('wc cksum sum md5 md5sum shasum sha1sum sha256sum sha512sum b2sum file cmp', 'load', { valued: '-a' }),
   reads('ls stat du tree eza exa', 'list', { valued: '-I --ignore --exclude -L --format --printf' }),
+  {
+    names: 'find fd fdfind',
+    effects(_, record) {
+      const roots = parseFind(record.invocation, record.disk).map(({ selection }) => selection.root);
+      for (const root of new Set(roots)) record.read(root, { use: 'list' });
+    },
+  },
   { names: 'source .', effects: ({ operands: [path = ''] }, record) => record.read(path, { use: 'load' }) },
   {
     names: 'sort shuf base64',
