@@ -100,7 +100,7 @@ export function hides(invocation: Invocation, secret: Secret): boolean {
       return (
         /-F ?=|FS ?= ?"?=/.test(line) &&
         /print[^$]{0,40}(?:\$1\b|length\(\$\d\))/.test(line) &&
-        !/\$(?!1\b)|print *[;}]/.test(line.replace(/length\(\$\d\)|\$2 *[=!]= *""|\$2 *\?/g, ''))
+        !/\$(?!1\b)|print *[;}]/.test(line.replace(/length\(\$\d\)|\$2 *[=!]= *""|\$2 *\?/g, '0'))
       );
     case 'sed':
     case 'gsed':
