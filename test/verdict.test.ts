@@ -26,7 +26,7 @@ it('lets the strictest finding win, and names all that an ask would let through'
   assert.equal(await verdictOf('rm README.md; git push -f; ls'), 'deny');
   assert.match(
     (await world.judge('rm README.md && git push --force-with-lease')).message,
-    /README\.md.*Also, .*Replaces commits/,
+    /README\.md.*Also: Replaces commits/,
   );
 });
 

@@ -98,7 +98,8 @@ export function record(
 export function runProgram(shell: Shell, words: readonly string[], written: Written, world: World, frame: Frame): Flow {
   return record(shell, words, written, world, frame, (invocation, inner) => {
     if (!shell.nested(() => runInner(shell, invocation, world, inner))) inner.sink.text = outputOf(invocation, shell);
-    return either([world]);
+    // What follows `mktemp ||` is another way to make the same name, or an exit.
+    return invocation.program === 'mktemp' ? { ...success(world), unlikely: [world] } : either([world]);
   });
 }
 

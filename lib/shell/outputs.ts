@@ -102,6 +102,25 @@ const someOfTheInput: Printer = (from, { unknowns }) => {
   );
 };
 
+function ls(from: Invocation, { disk, unknowns }: Shell): string | undefined {
+  const args = parseArguments(from.args);
+  const { operands } = args;
+  if (
+    from.outputGoesTo === 'transcript' ||
+    operands.length === 0 ||
+    args.options.some(({ name }) => !/^-[d1aAtrS]$/.test(name))
+  )
+    return undefined;
+  const paths = operands.map((word) => disk.resolve(absolute(word, from.cwd), false));
+  if (!args.has('-d') && paths.some((path) => disk.kindOf(disk.resolve(path)) === 'folder')) return undefined;
+  if (!args.has('-t', '-r', '-S')) return line(operands.join('\n'));
+  // The same files in an order that cannot be told, as before `tail` picks the oldest.
+  const root = dirname(paths[0] ?? '');
+  if (from.remote !== undefined || paths.some((path) => dirname(path) !== root || !isLiteral(path))) return undefined;
+  const selection = { root, names: [], everything: false, list: () => ({ paths, complete: true }) };
+  return line(unknowns.value({ label: labelOf(from), from, selection }));
+}
+
 const REPOSITORY_PARTS = new Map<string, keyof Repository>([
   ['--show-toplevel', 'root'],
   ['--git-dir', 'gitDir'],
@@ -132,17 +151,7 @@ const TABLE: Record<string, Printer> = {
   'sort uniq head tail grep egrep tac': someOfTheInput,
   which: ({ args }) => (args.length === 1 && isLiteral(args[0] ?? '') ? line(`/usr/bin/${args[0]}`) : undefined),
   command: ({ args }) => (args.length === 2 && isLiteral(args[1] ?? '') ? line(`/usr/bin/${args[1]}`) : undefined),
-  ls(invocation, { disk }) {
-    const args = parseArguments(invocation.args);
-    const isFolder = (word: string): boolean => disk.kindOf(disk.resolve(absolute(word, invocation.cwd))) === 'folder';
-    if (
-      invocation.outputGoesTo === 'transcript' ||
-      args.operands.length === 0 ||
-      args.options.some(({ name }) => !/^-[d1aA]$/.test(name))
-    )
-      return undefined;
-    return args.has('-d') || !args.operands.some(isFolder) ? line(args.operands.join('\n')) : undefined;
-  },
+  ls,
   git({ args, cwd, remote }, { disk }) {
     const part = args[0] === 'rev-parse' ? REPOSITORY_PARTS.get(args[1] ?? '') : undefined;
     const rest = args[1] === '--git-path' && args[2]?.startsWith('hooks') ? `/${args[2]}` : '';

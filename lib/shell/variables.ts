@@ -64,7 +64,7 @@ export function declare(
     if (args.has('-n', '-i', '-l', '-u'))
       next = assign(next, name, [shell.unknowns.value({ label: `$${name}`, derivedFrom: word })]);
   }
-  return record(shell, [keyword, ...words], { site }, world, frame, (invocation, inner) => {
+  return record(shell, [keyword, ...words], { site }, { ...world, exported: [] }, frame, (invocation, inner) => {
     if (args.operands.length === 0 || args.has('-p'))
       inner.sink.text = shell.unknowns.value({ label: `$(${keyword})`, from: invocation });
     return either([next]);

@@ -59,7 +59,7 @@ function reasonFor([first, ...rest]: readonly Finding[], id: string, ending?: st
   const others = new Set(
     rest
       .filter((other) => other.verdict === verdict && verdict !== 'deny' && other.what !== what)
-      .map((other) => `Also, ${other.guard}: ${other.what}`),
+      .map((other) => `Also${other.guard === guard ? '' : `, ${other.guard}`}: ${other.what}`),
   );
   const more = others.size >= MAX_REASONS ? `And ${others.size - MAX_REASONS + 1} more.` : '';
   const next =

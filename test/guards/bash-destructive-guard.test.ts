@@ -98,12 +98,15 @@ verdictTable(only, {
   ],
   ask: [
     'rm *.md',
+    'ls -t src/*.js | tail -n +4 | xargs rm',
     'shred -u README.md',
     'mv README.md /dev/null',
     'rm "$(cat list)"',
     ...dirty('git checkout src/index.js', 'git diff --name-only | xargs git checkout --'),
   ],
   pass: [
+    'd=$(mktemp -d 2>/dev/null || mktemp -d -t a); rm -rf "$d"',
+    'ls -t dist/*.js | tail -n +4 | xargs rm',
     ...[
       'cd /tmp/missing && rm -rf *',
       'cd /tmp/missing || exit; rm -rf *',
