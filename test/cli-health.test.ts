@@ -41,6 +41,8 @@ test('doctor names what a new user lacks, and passes once its fixes are made', (
   assert.match(said(before, 'pre-push'), /^warning/);
   world.cli(['install', 'claude']);
   world.write('~/.npmrc', 'ignore-scripts=true\n');
+  world.write('~/.yarnrc', 'ignore-scripts true\n');
+  world.write('~/.yarnrc.yml', 'enableScripts: false\n');
   fire();
   const after = run(['doctor']);
   assert.equal(after.status, 0, JSON.stringify(after));

@@ -11,7 +11,7 @@ import { policyTemplate } from '../policy/template.ts';
 import { pin } from '../policy/trust.ts';
 import { installPrePush, prePushStatus } from '../pre-push/install.ts';
 import { registryFilesIn } from '../supply-chain/gate/registry-files.ts';
-import { ignoresScripts, setIgnoreScripts } from '../supply-chain/ignore-scripts.ts';
+import { describeMissing, missingSwitches, setSwitch } from '../supply-chain/ignore-scripts.ts';
 import { shown } from '../text.ts';
 import { contextHere } from './context.ts';
 import { CommandError, confirm, EXIT, examples, print, printJson } from './output.ts';
@@ -39,10 +39,14 @@ async function init({ yes, project, json }: { yes?: boolean; project?: boolean; 
     report('policy', 'done', `Wrote a commented policy to ${displayPath(path, places)}.`);
   }
 
-  if (await ignoresScripts(env)) report('ignore-scripts', 'already', 'npm already skips install scripts.');
-  else if (await agrees('Stop npm from running install scripts? That also skips your own pre and post scripts.')) {
-    report('ignore-scripts', 'done', `Set ignore-scripts=true in ${displayPath(setIgnoreScripts(env), places)}.`);
-  } else report('ignore-scripts', 'skipped', 'npm still runs install scripts. `parapet init --yes` stops that.');
+  const missing = await missingSwitches(env);
+  const clients = missing.map(({ client }) => client).join(', ');
+  if (missing.length === 0) report('ignore-scripts', 'already', 'Install scripts are already turned off.');
+  else if (await agrees(`Turn off install scripts for ${clients}? That also skips your own pre and post scripts.`)) {
+    missing.forEach(setSwitch);
+    const written = missing.map(({ line, path }) => `\`${line}\` in ${displayPath(path, places)}`);
+    report('ignore-scripts', 'done', `Set ${written.join(', ')}.`);
+  } else report('ignore-scripts', 'skipped', `${describeMissing(missing)} \`parapet init --yes\` turns them off.`);
 
   const hook = await prePushStatus(places.cwd, env);
   if (hook.state === 'installed' || hook.state === 'no-repository')
@@ -83,7 +87,7 @@ function trust(names: string[], { revoke, json }: { revoke?: boolean; json?: boo
 export function register(program: Command): void {
   program
     .command('init')
-    .description("write a commented policy, and offer npm's ignore-scripts and the pre-push hook")
+    .description('write a commented policy, and offer to turn off install scripts and add the pre-push hook')
     .option('-y, --yes', 'agree to both offers')
     .option('--project', "write the project's .parapet.json instead of your own policy")
     .option('--json', 'print JSON')

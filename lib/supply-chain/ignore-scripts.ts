@@ -1,39 +1,72 @@
-// npm's `ignore-scripts`: whether the user has it on, setting it, and whether a command turns it off.
+// Install scripts: whether the user has them off, turning them off, and whether a command turns them back on.
 import { realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import type { Install } from '../effects/installs/index.ts';
 import type { Environment } from '../event.ts';
 import { readText, statOf, writeAtomically } from '../files.ts';
 import { expandHome } from '../paths.ts';
 import { homeOf } from '../places.ts';
+import { shown } from '../text.ts';
 import { readNpmrc, settingsInEnvironment, userNpmConfig } from './npm-config.ts';
+import { findProgram } from './run.ts';
 
-const SETTING = /^[ \t]*ignore-scripts[ \t]*(?:=.*)?$/gm;
 const ENABLING =
   /^--(?:no-ignore-scripts|(?:config\.)?dangerously-?allow-?all-?(?:scripts|builds)|allow-(?:build|scripts)|trust)$/i;
 
-function userNpmrc(env: Environment): string {
+/** The line in a user's file that stops a client from running install scripts. */
+export interface ScriptSwitch {
+  client: string;
+  path: string;
+  line: string;
+  /** Any line that makes this setting. */
+  setting: RegExp;
+}
+
+// Yarn ignores the setting in an .npmrc. Both generations count, since each project chooses which one `yarn` starts.
+const YARNS = [
+  {
+    client: 'yarn 1',
+    file: '.yarnrc',
+    line: 'ignore-scripts true',
+    setting: /^"?ignore-scripts"?[ \t:].*/gm,
+    isOn: /^\S+\s+"?true\b/,
+  },
+  {
+    client: 'yarn 2+',
+    file: '.yarnrc.yml',
+    line: 'enableScripts: false',
+    setting: /^["']?enableScripts["']?[ \t]*:.*/gm,
+    isOn: /:\s+["']?false\b/,
+  },
+];
+
+/** Those that the user's own configuration lacks. npm is asked for its global file only if nothing nearer decides. */
+export async function missingSwitches(env: Environment): Promise<ScriptSwitch[]> {
   const home = homeOf(env);
-  return resolve(home, expandHome(settingsInEnvironment(env).userconfig ?? '.npmrc', home));
+  const variables = settingsInEnvironment(env);
+  const path = resolve(home, expandHome(variables.userconfig ?? '.npmrc', home));
+  const own = { ...readNpmrc(path, env), ...variables }['ignore-scripts'];
+  const isSet = (own ?? (await userNpmConfig(env)).settings['ignore-scripts']) === 'true';
+  const npm = { client: 'npm', path, line: 'ignore-scripts=true', setting: /^[ \t]*ignore-scripts[ \t]*(?:=.*)?$/gm };
+  const yarns = (findProgram('yarn', env) ? YARNS : [])
+    .map((yarn) => ({ ...yarn, path: `${home}/${yarn.file}` }))
+    .filter(({ path, setting, isOn }) => !isOn.test(readText(path)?.match(setting)?.at(-1) ?? ''));
+  return isSet ? yarns : [npm, ...yarns];
 }
 
-/** In the user's own configuration. npm is asked for its global file only if nothing nearer decides. */
-export async function ignoresScripts(env: Environment): Promise<boolean> {
-  const own = { ...readNpmrc(userNpmrc(env), env), ...settingsInEnvironment(env) }['ignore-scripts'];
-  return (own ?? (await userNpmConfig(env)).settings['ignore-scripts']) === 'true';
+export function describeMissing(switches: readonly ScriptSwitch[]): string {
+  const each = switches.map(({ client, path, line }) => `${client} (\`${line}\` in ${shown(basename(path))})`);
+  return `Packages' install scripts are not turned off for ${each.join(', ')}.`;
 }
 
-/** Writes the user's .npmrc, through a symlink if it is one, and gives its path. */
-export function setIgnoreScripts(env: Environment): string {
-  const path = userNpmrc(env);
+/** Writes through a symlink, if the file is one. */
+export function setSwitch({ path, line, setting }: ScriptSwitch): void {
   const stats = statOf(path);
   const text = readText(path) ?? '';
   const newline = text.includes('\r\n') ? '\r\n' : '\n';
-  const line = 'ignore-scripts=true';
   const added = `${text}${text === '' || text.endsWith('\n') ? '' : newline}${line}${newline}`;
-  const content = text.search(SETTING) < 0 ? added : text.replace(SETTING, line);
+  const content = text.search(setting) < 0 ? added : text.replace(setting, line);
   writeAtomically(stats ? realpathSync(path) : path, content, stats ? stats.mode & 0o777 : 0o600);
-  return path;
 }
 
 /** What the command line says about install scripts, if anything. */

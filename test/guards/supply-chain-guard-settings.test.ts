@@ -8,7 +8,7 @@ import { Disk } from '../../lib/disk.ts';
 import type { Gate } from '../../lib/guard.ts';
 import { pin } from '../../lib/policy/trust.ts';
 import { registryFilesIn } from '../../lib/supply-chain/gate/registry-files.ts';
-import { ignoresScripts, setIgnoreScripts } from '../../lib/supply-chain/ignore-scripts.ts';
+import { missingSwitches, setSwitch } from '../../lib/supply-chain/ignore-scripts.ts';
 import { contextOf } from '../../lib/verdict/judge.ts';
 import { lock, RELEASES, start } from '../support/gate-samples.ts';
 import { startNpmRegistry } from '../support/npm-registry.ts';
@@ -103,13 +103,13 @@ test('ignore-scripts is set without disturbing the file', async (context) => {
   world.write('~/dotfiles/npmrc', '; mine\r\nignore-scripts = false\r\nfund=false', 0o640);
   world.remove('~/.npmrc');
   symlinkSync('dotfiles/npmrc', `${world.home}/.npmrc`);
-  assert.equal(await ignoresScripts(world.env), false);
-  setIgnoreScripts(world.env);
+  assert.equal((await missingSwitches(world.env))[0].client, 'npm');
+  (await missingSwitches(world.env)).forEach(setSwitch);
   assert.equal(world.read('~/dotfiles/npmrc'), '; mine\r\nignore-scripts=true\r\nfund=false');
   assert.equal(statSync(`${world.home}/.npmrc`).mode & 0o777, 0o640);
   world.remove('~/.npmrc');
-  setIgnoreScripts(world.env);
-  assert.equal(await ignoresScripts(world.env), true);
+  (await missingSwitches(world.env)).forEach(setSwitch);
+  assert.deepEqual(await missingSwitches(world.env), []);
 });
 
 test('scanners are put in front of the command, and replace no check', async (context) => {
@@ -166,8 +166,8 @@ test('the start notice speaks of install scripts, and the self-test only of a ch
   const world = await start(context);
   const event = { ...world.eventOf(''), kind: 'session-start', source: 'startup' } as const;
   const startOf = (guards: Gate[]) => ({ ...contextOf(event, guards), event });
-  assert.match(String(await guard.onStart?.(startOf([guard]))), /ignore-scripts is not set/);
-  setIgnoreScripts(world.env);
+  assert.match(String(await guard.onStart?.(startOf([guard]))), /not turned off for npm/);
+  (await missingSwitches(world.env)).forEach(setSwitch);
   assert.deepEqual(await guard.onStart?.(startOf([guard])), []);
   world.policy({ scannerPrefix: 'sfw' });
   assert.deepEqual(await selftest.onStart?.(startOf([guard])), []);

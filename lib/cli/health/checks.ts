@@ -8,7 +8,7 @@ import { isGate } from '../../guard.ts';
 import { claude } from '../../hosts/claude.ts';
 import { prePushStatus } from '../../pre-push/install.ts';
 import { quote } from '../../shell/quote.ts';
-import { ignoresScripts } from '../../supply-chain/ignore-scripts.ts';
+import { describeMissing, missingSwitches } from '../../supply-chain/ignore-scripts.ts';
 import { findProgram, outputOf } from '../../supply-chain/run.ts';
 import { folderName, malwareLine, standings } from '../../supply-chain/watch/summary.ts';
 import { messageOf, shown } from '../../text.ts';
@@ -126,8 +126,10 @@ const rescans: Check = ({ places }) => {
 
 const installScripts: Check = async (_, env) => {
   if (!findProgram('npm', env)) return [];
-  if (await ignoresScripts(env)) return [ok('npm runs no install scripts')];
-  return [warning('npm runs the install scripts of every package.', 'npm config set ignore-scripts true')];
+  const missing = await missingSwitches(env);
+  return [
+    missing.length > 0 ? warning(describeMissing(missing), 'parapet init') : ok('Install scripts are turned off'),
+  ];
 };
 
 const prePush: Check = async ({ places, policy }, env) => {
