@@ -124,6 +124,28 @@ for (const [name, client] of Object.entries(CLIENTS)) {
       await world.expect(`${client.tool} remove victim`, 'pass');
     });
 
+    for (const added of name === 'yarn 1' ? ['hijacked'] : ['victim', 'hijacked']) {
+      test(`an uncommitted lockfile that is young through ${added} is moved back by the command given`, async (context) => {
+        const world = await start(context);
+        await world.run(`${client.add} ${added}`);
+        world.remove('node_modules');
+        await world.run(await world.redirect(`${client.frozen} && echo done`, /then repeat this command/));
+        assert.deepEqual(await locked(world), ['hijacked@1.0.0', ...(added === 'victim' ? ['victim@1.0.0'] : [])]);
+        assert.deepEqual(Object.keys(JSON.parse(world.read('package.json')).dependencies), [added]);
+        world.remove('node_modules');
+        await world.expect(client.frozen, 'pass');
+        await world.run(client.frozen);
+      });
+    }
+
+    if (name === 'pnpm') {
+      test('a named package is checked even if the command selects no project in the copy', async (context) => {
+        const world = await start(context);
+        await world.expect('pnpm -r add victim', 'deny age');
+        await world.expect('pnpm -r add leaf', 'pass');
+      });
+    }
+
     test('an update is checked for what it would move to', async (context) => {
       const world = await start(context);
       await world.run(`${client.add} @scope/mid`);
@@ -259,16 +281,6 @@ for (const [name, client] of Object.entries(CLIENTS)) {
         });
         await world.expect('npm install smuggler', 'deny source', /shrinkwrap takes hijacked from a URL/);
         await world.expect('npm install bundle', 'deny malware', /inner@6\.6\.6/);
-      });
-
-      test('a young version that an uncommitted lockfile holds can be overridden as advised', async (context) => {
-        const world = await start(context);
-        await world.run('npm install victim --package-lock-only');
-        await world.expect('npm ci', 'deny age', /Pin hijacked@1\.0\.0 in package/);
-        world.write('package.json', { dependencies: { victim: '1' }, overrides: { hijacked: '1.0.0' } });
-        await world.expect('npm install', 'pass');
-        await world.run('npm install');
-        assert.deepEqual(await locked(world), ['hijacked@1.0.0', 'victim@1.0.0']);
       });
     }
   });

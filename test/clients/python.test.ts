@@ -106,12 +106,29 @@ test('requirement files: nesting, hashes, CRLF, other indexes and committed pins
   );
   world.commit();
   await world.expect('python3 -m pip install -r requirements.txt', 'pass');
+  world.index.publish({ name: 'hijacked', version: '1.2', ageDays: 1 });
+  world.write('requirements/base.txt', 'hijacked==1.2\n');
+  world.git('add', '-A');
+  await world.expect('git commit -m Pin && pip install -r requirements.txt', 'deny age');
+  await world.expect('pip install --no-index -f wheels -r requirements.txt', 'pass');
+  world.write('requirements.txt', `${other.url}/leaf-1.0-py3-none-any.whl\n`);
+  await world.expect('pip install --no-index -r requirements.txt', 'deny source');
   world.write('requirements.txt', `--extra-index-url ${other.simple}\nleaf\n`);
   await world.expect('pip install -r requirements.txt', 'ask foreign-registry');
   await world.expect(`pip install --index ${other.simple} leaf`, 'deny registry-switch');
   await world.expect(`UV_INDEX=${other.simple} uv pip install leaf`, 'deny registry-switch');
   await world.expect(`pip install -i ${world.index.simple} leaf`, 'pass');
   assert.deepEqual(other.requests, []);
+});
+
+test('an uncommitted uv.lock is moved back before a locked install', async (context) => {
+  const world = await start(context);
+  world.write('pyproject.toml', pyproject(['victim']));
+  await world.run('uv lock');
+  await world.run(await world.redirect('uv sync --locked', /uv lock --upgrade-package/));
+  await world.expect('uv sync --locked', 'pass');
+  await world.run('uv sync --locked');
+  assert.deepEqual(installed(world), ['hijacked@1.0', 'victim@1.0']);
 });
 
 test('a local project is read, not built, and its environment is not run', async (context) => {

@@ -57,9 +57,10 @@ export function missingScanners({ install: { invocation, client, implicit }, cal
 }
 
 /** The install that the changed command would be. */
-export function redirected(install: Install, { pins, specs = [], option = [], env }: Redirect): Install {
+export function redirected(original: Install, { pins, specs = [], option = [], env, repair }: Redirect): Install {
+  const install = repair ? { ...original, action: repair.action, specs: [], files: [], implicit: false } : original;
   const options = new Arguments();
-  options.options.push(...install.options.options, ...option.map(([name, value]) => ({ name, value })));
+  options.options.push(...(repair ? [] : install.options.options), ...option.map(([name, value]) => ({ name, value })));
   const invocation = { ...install.invocation, env: { ...install.invocation.env, ...env } };
   return {
     ...install,
@@ -69,8 +70,9 @@ export function redirected(install: Install, { pins, specs = [], option = [], en
   };
 }
 
-function changedArguments(install: Install, { pins = new Map(), specs = [], option = [] }: Redirect): string[] {
+function changedArguments(install: Install, { pins = new Map(), specs = [], option = [], repair }: Redirect): string[] {
   const added = [...specs, ...option.map(([name, value]) => `${name}=${value}`)];
+  if (repair) return [...repair.verb, ...added];
   const words = [...install.invocation.args];
   for (const [spec, pinned] of pins) {
     const at = words.findIndex((word) => word === spec || word.endsWith(`=${spec}`));
@@ -126,12 +128,13 @@ export function rewrite(command: string, changes: readonly Change[], cwd: string
   let done = '';
   let rest = command;
   const alone: string[] = [];
-  let isComplete = command.length <= MAX_REPEATED;
+  let isComplete = command.length <= MAX_REPEATED && !changes.some(({ redirect }) => redirect?.repair);
   for (const change of changes) {
     const { from, to, whole } = changedStatement(change);
     const { invocation } = change.install;
-    if (!whole.every(isLiteral) || !isLiteral(invocation.cwd)) return undefined;
-    alone.push(invocation.cwd === cwd ? to : `(cd ${quote(invocation.cwd)} && ${to})`);
+    const folder = change.redirect?.repair ? change.install.folder : invocation.cwd;
+    if (!whole.every(isLiteral) || !isLiteral(folder)) return undefined;
+    alone.push(folder === cwd ? to : `(cd ${quote(folder)} && ${to})`);
     const statement = invocation.script ? -1 : rest.indexOf(invocation.site.text);
     const match = statement < 0 ? null : from.exec(rest.slice(statement, statement + invocation.site.text.length));
     // Inside `sh -c '…'`, new quotes would end the old ones.

@@ -70,7 +70,9 @@ export async function objectionsTo(installs: readonly Install[], call: Call): Pr
   return results.flatMap(({ objections, redirect }) =>
     objections.map((objection) => {
       const isCured = objection.concern === 'scanner-prefix' || (objection.concern === 'age' && redirect);
-      return isCured && command ? { ...objection, rewrite: command } : objection;
+      if (!isCured || !command) return objection;
+      const instead = `The lockfile holds it and is not committed. Move it back with \`${command}\`, then repeat this command.`;
+      return { ...objection, rewrite: command, ...(objection.concern === 'age' && redirect?.repair && { instead }) };
     }),
   );
 }

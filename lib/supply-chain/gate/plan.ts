@@ -83,6 +83,8 @@ export interface Redirect {
   specs?: readonly string[];
   option?: readonly (readonly [name: string, value: string])[];
   env?: Environment;
+  /** Not a change but another command, to be run first: it moves the lockfile back, and takes only `specs` and `option`. */
+  repair?: { verb: readonly string[]; action: Install['action'] } | undefined;
 }
 
 export interface Plan {

@@ -7,11 +7,13 @@ import { shown } from '../../../text.ts';
 import { NotScanned } from '../../http.ts';
 import { parseLockfile } from '../../lockfiles/index.ts';
 import type { NpmSettings } from '../../npm-config.ts';
+import type { Package } from '../../packages.ts';
 import { type Job, Refusal, type Resolution, resolutionOf, unknownName } from '../plan.ts';
 import { inScratch, ownProgram, type Scratch, type Serve } from '../scratch.ts';
 import { RESOLVING_SETTINGS } from './config.ts';
 import { MIRROR, type Project } from './project.ts';
 import type { Registry } from './registry.ts';
+import { unaliased } from './specs.ts';
 
 interface Recipe {
   lockfiles: readonly string[];
@@ -115,7 +117,13 @@ function argumentsFor({ specs }: Project, recipe: Recipe, install: Install, scra
   return [verb, ...words, ...steeringOptions(install).filter(isOwn), ...recipe.safely, ...global];
 }
 
-/** Nothing if this client cannot do it here: it is absent, or fails before it gets as far as the registry. */
+/** A filter or `--recursive` may select nothing in the copy, and the client then succeeds without adding anything. */
+function leavesOut(packages: readonly Package[], { specs, manifests }: Project): boolean {
+  const names = new Set([...packages, ...manifests.values()].map(({ name }) => name));
+  return specs.some(({ origin, name, range }) => origin === 'registry' && !names.has(unaliased(name, range)[0]));
+}
+
+/** Nothing if this client cannot do it here: it is absent, fails before it asks the registry, or skips a named package. */
 export async function resolveWithClient(
   project: Project,
   settings: NpmSettings,
@@ -157,6 +165,7 @@ export async function resolveWithClient(
     const packages = locked.map((item) =>
       item.resolved?.startsWith(scratch.base) ? { ...item, resolved: undefined } : item,
     );
+    if (install.action === 'install' && leavesOut(packages, project)) return undefined;
     return resolutionOf(packages, { live: asked.size > 0 });
   });
 }

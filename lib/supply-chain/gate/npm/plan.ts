@@ -21,7 +21,6 @@ import {
   foreignRegistry,
   type Job,
   type Plan,
-  type Redirect,
   type Resolution,
   type Resolved,
   remembered,
@@ -32,6 +31,7 @@ import { resolveWithClient, steeringOptions } from './client.ts';
 import { configurationFor, fromForeignHosts, hostOf, isConfigured, ownConfig, RESOLVING_SETTINGS } from './config.ts';
 import { installedAmong } from './installed.ts';
 import { loadProject, locate, type Project } from './project.ts';
+import { floorFor, redirectsFor } from './redirects.ts';
 import { Registry } from './registry.ts';
 import { parseSpec, unaliased } from './specs.ts';
 import { type Manner, pick, resolveByWalking } from './walk.ts';
@@ -74,16 +74,6 @@ function mannerOf(yarn: string | undefined, settings: NpmSettings, { install: { 
         : undefined,
   };
   return { highest: yarn !== undefined && semver.major(yarn) > 1, cutoff: cutoffs[client] };
-}
-
-/** The client's own way to leave out young versions. */
-function floorFor(yarn: string | undefined, cutoff: number, { install, call }: Job): Redirect | undefined {
-  const minutes = Math.ceil(call.policy.supplyChain.minAgeDays * 1440);
-  if (install.implicit) return undefined;
-  if (install.client === 'npm') return { option: [['--before', `${new Date(cutoff).toISOString().slice(0, 16)}Z`]] };
-  if (install.client === 'pnpm') return { option: [['--config.minimum-release-age', `${minutes}`]] };
-  if (install.client === 'bun') return { option: [['--minimum-release-age', `${minutes * 60}`]] };
-  return yarn && semver.gte(yarn, '4.10.0') ? { env: { YARN_NPM_MINIMAL_AGE_GATE: `${minutes}` } } : undefined;
 }
 
 /** A repository or URL that the last commit both declares and locks is the project's settled choice. */
@@ -149,33 +139,6 @@ const lockedCommands = ({ lockfile }: Project): string[] =>
   [...(lockfile?.text.matchAll(/"bin": \{([^}]*)\}/g) ?? [])].flatMap(
     ([, table = '']) => table.match(/[^"\s]+(?=":)/g) ?? [],
   );
-
-async function redirectsFor(
-  young: readonly Package[],
-  floor: Redirect | undefined,
-  older: (item: Package, range: string) => Promise<string | undefined>,
-  locked: readonly Locked[],
-  { install }: Job,
-): Promise<Redirect[]> {
-  const pins = new Map<string, string>();
-  const rest = new Set(young);
-  for (const { text, name: alias, range: written } of install.action === 'remove' ? [] : install.specs.map(parseSpec)) {
-    const [name, range] = unaliased(alias, written);
-    const item = young.find((candidate) => candidate.name === name);
-    const version = item && (await older(item, range));
-    if (!item || !version) continue;
-    pins.set(text, name === alias ? `${name}@${version}` : `${alias}@npm:${name}@${version}`);
-    rest.delete(item);
-  }
-  const canPin = pins.size > 0 && !(install.client === 'npm' && install.action === 'update') && !install.implicit;
-  const pinned = canPin ? [{ pins }] : [];
-  if (!floor) return pinned;
-  const before = new Set(locked.map(keyOf));
-  // No client's floor reconsiders a version that the lockfile already has.
-  if ([...rest].some((item) => before.has(keyOf(item)))) return [];
-  const floored = { ...floor, ...pinned[0] };
-  return rest.size === 0 ? [...pinned, floored] : [floored, ...pinned];
-}
 
 async function plan(job: Job): Promise<Plan | undefined> {
   const { install, inputs, call } = job;
@@ -257,7 +220,17 @@ async function plan(job: Job): Promise<Plan | undefined> {
     },
     older,
     redirects: (young, cutoff) =>
-      redirectsFor(young, floorFor(yarn, cutoff, job), (item, range) => older(item, cutoff, range), locked, job),
+      redirectsFor(
+        young,
+        {
+          floor: floorFor(yarn, cutoff, job),
+          older: (item, range) => older(item, cutoff, range),
+          project,
+          locked,
+          yarn,
+        },
+        install,
+      ),
   };
 }
 

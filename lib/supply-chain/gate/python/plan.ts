@@ -179,9 +179,10 @@ function completed(chosen: readonly Package[], { wanted, locked }: Project, inde
 
 async function plan(job: Job): Promise<Plan | undefined> {
   const { install, call, inputs } = job;
-  if (install.options.has('--no-index')) return undefined;
   const project = await loadProject(job);
-  const { locked, environment } = project;
+  const { locked, environment, wanted } = project;
+  // Without an index, only an address in a file still fetches anything.
+  if (install.options.has('--no-index') && wanted.strays.length + wanted.indexes.length === 0) return undefined;
   if (install.implicit && isUpToDate(project, job)) return undefined;
   if (install.implicit && project.lockfile) project.committed.push(...(await inputs.committedLock(project.lockfile)));
   const { config, objections } = await configurationOf(project, job);

@@ -28,6 +28,12 @@ export function redirectsFor(
   if (client === 'pip' || invocation.args[0] === 'inject') return [{ pins, specs: others }];
   if (client === 'pipx') return [{ pins, option: others.map((spec) => ['--preinstall', spec]) }];
   // `--exclude-newer` would be written into uv.lock, and make the next plain `uv run` lock again.
-  if (into === 'project') return [{ pins, option: others.map((spec) => ['--upgrade-package', spec]) }];
+  const option = others.map((spec) => ['--upgrade-package', spec] as const);
+  // Under `--locked` or `--frozen` the command itself cannot move the lockfile.
+  if (into === 'project')
+    return [
+      { pins, option },
+      { option, repair: { verb: ['lock'], action: 'install' } },
+    ];
   return [!isTool && invocation.args.includes('install') ? { pins, specs: others } : { pins, ...floor }];
 }

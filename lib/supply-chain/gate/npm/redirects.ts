@@ -1,0 +1,87 @@
+// How each JavaScript client is told to take older versions.
+import semver from 'semver';
+import type { Install } from '../../../effects/installs/index.ts';
+import { textAt } from '../../../fields.ts';
+import { keyOf, type Package } from '../../packages.ts';
+import type { Job, Redirect } from '../plan.ts';
+import { PROJECT_FIELDS, type Project } from './project.ts';
+import { parseSpec, unaliased } from './specs.ts';
+
+export interface Choices {
+  floor: Redirect | undefined;
+  /** The newest old-enough version in the range, or else below the package's own. */
+  older(item: Package, range: string): Promise<string | undefined>;
+  project: Project;
+  locked: readonly Package[];
+  yarn: string | undefined;
+}
+
+type Repair = Redirect['repair'];
+
+const update = (...verb: string[]): Repair => ({ verb, action: 'update' });
+
+/** How to choose a locked package anew at any depth, and how to set the version of a declared one. */
+const REPAIRS: Record<string, { renew?: Repair; pin: Repair }> = {
+  npm: { renew: update('update'), pin: { verb: ['install'], action: 'install' } },
+  pnpm: { renew: update('update'), pin: update('update') },
+  bun: { renew: update('update'), pin: { verb: ['add'], action: 'install' } },
+  yarn: { renew: update('up', '--recursive'), pin: update('up') },
+  'yarn 1': { pin: update('upgrade') },
+};
+
+/** The client's own way to leave out young versions. */
+export function floorFor(yarn: string | undefined, cutoff: number, { install, call }: Job): Redirect | undefined {
+  const minutes = Math.ceil(call.policy.supplyChain.minAgeDays * 1440);
+  if (install.client === 'npm') return { option: [['--before', `${new Date(cutoff).toISOString().slice(0, 16)}Z`]] };
+  if (install.client === 'pnpm') return { option: [['--config.minimum-release-age', `${minutes}`]] };
+  if (install.client === 'bun') return { option: [['--minimum-release-age', `${minutes * 60}`]] };
+  return yarn && semver.gte(yarn, '4.10.0') ? { env: { YARN_NPM_MINIMAL_AGE_GATE: `${minutes}` } } : undefined;
+}
+
+async function repairsFor(
+  young: readonly Package[],
+  { floor, older, project, yarn }: Choices,
+  { client }: Install,
+): Promise<Redirect[]> {
+  const { renew, pin } = REPAIRS[yarn?.startsWith('1.') ? 'yarn 1' : client] ?? {};
+  const manifest = project.manifests.get(project.member);
+  const pins: string[] = [];
+  let canRenew = renew !== undefined;
+  for (const item of young) {
+    const declared = PROJECT_FIELDS.map((field) => textAt(manifest, field, item.name)).find(Boolean);
+    const version = declared && (await older(item, declared).then((fitting) => fitting ?? older(item, '')));
+    if (!version) continue;
+    pins.push(`${item.name}@${version}`);
+    canRenew &&= semver.satisfies(version, declared);
+  }
+  // npm keeps the higher of two versions that fit, unless it is told to prefer deduplication.
+  const option = [...(floor?.option ?? []), ...(client === 'npm' ? [['--prefer-dedupe', 'true'] as const] : [])];
+  const names = [...new Set(young.map(({ name }) => name))];
+  return [
+    ...(canRenew && floor ? [{ ...floor, option, repair: renew, specs: names }] : []),
+    ...(pins.length > 0 ? [{ ...floor, repair: pin, specs: pins }] : []),
+  ];
+}
+
+export async function redirectsFor(young: readonly Package[], choices: Choices, install: Install): Promise<Redirect[]> {
+  const { floor, older, locked } = choices;
+  const pins = new Map<string, string>();
+  const rest = new Set(young);
+  for (const { text, name: alias, range: written } of install.action === 'remove' ? [] : install.specs.map(parseSpec)) {
+    const [name, range] = unaliased(alias, written);
+    const item = young.find((candidate) => candidate.name === name);
+    const version = item && (await older(item, range));
+    if (!item || !version) continue;
+    pins.set(text, name === alias ? `${name}@${version}` : `${alias}@npm:${name}@${version}`);
+    rest.delete(item);
+  }
+  const before = new Set(locked.map(keyOf));
+  const isLocked = (item: Package): boolean => before.has(keyOf(item));
+  // No client's floor reconsiders a version that the lockfile already has.
+  if ([...rest].some(isLocked)) return repairsFor(young.filter(isLocked), choices, install);
+  if (install.implicit) return [];
+  const pinned = pins.size > 0 && !(install.client === 'npm' && install.action === 'update') ? [{ pins }] : [];
+  if (!floor) return pinned;
+  const floored = { ...floor, ...pinned[0] };
+  return rest.size === 0 ? [...pinned, floored] : [floored, ...pinned];
+}
