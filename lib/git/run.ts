@@ -53,8 +53,22 @@ function spawnGit(
   });
 }
 
+const answers = new WeakMap<Environment, Map<string, Promise<string>>>();
+
+/** Each question asked with this very object is put to git once. Only for a caller that changes nothing meanwhile. */
+export const rememberAnswers = (env: Environment): void => void answers.set(env, new Map());
+
 /** Git's output. Throws a `GitError` for any exit code but 0. `args` begins with the verb. */
-export async function git(cwd: string, args: readonly string[], env: Environment, input = ''): Promise<string> {
+export function git(cwd: string, args: readonly string[], env: Environment, input = ''): Promise<string> {
+  const known = answers.get(env);
+  if (!known) return ask(cwd, args, env, input);
+  const question = JSON.stringify([cwd, args, input]);
+  const answer = known.get(question) ?? ask(cwd, args, env, input);
+  known.set(question, answer);
+  return answer;
+}
+
+async function ask(cwd: string, args: readonly string[], env: Environment, input: string): Promise<string> {
   const [verb = ''] = args;
   // `config` runs nothing, and must report the settings as they are.
   if (verb === 'config') return spawnGit(cwd, args, env, [], input);

@@ -1,13 +1,15 @@
 // Judges the calls in Claude Code's transcripts as a rehearsal: nothing is run, fetched or logged.
 import { callText } from '../audit-log.ts';
+import { Disk, type Kind, REAL_FILE_SYSTEM } from '../disk.ts';
 import type { Environment, ToolEvent } from '../event.ts';
+import { rememberAnswers } from '../git/run.ts';
 import type { Guard } from '../guard.ts';
 import { claude } from '../hosts/claude.ts';
 import { callsIn, type PastCall, type Transcript } from '../hosts/transcript.ts';
 import { isInside, upwardsFrom } from '../paths.ts';
 import type { LoadedPolicy } from '../policy/load.ts';
 import { maskSecrets } from '../secrets.ts';
-import { contextOf, judge } from '../verdict/judge.ts';
+import { contextOf, judge, type Options } from '../verdict/judge.ts';
 import type { Verdict } from '../verdict/outcome.ts';
 
 interface Ruling {
@@ -59,9 +61,9 @@ function eventOf({ tool, input, cwd }: PastCall, env: Environment): ToolEvent | 
   }
 }
 
-async function rulingOn(event: ToolEvent, guards: readonly Guard[], loaded: LoadedPolicy): Promise<Ruling | undefined> {
+async function rulingOn(event: ToolEvent, guards: readonly Guard[], options: Options): Promise<Ruling | undefined> {
   // With its policy handed over, the judge rules even while Parapet is switched off.
-  const { outcome, decisive } = await judge({ ...event, unattended: false }, guards, { rehearsal: true, loaded });
+  const { outcome, decisive } = await judge({ ...event, unattended: false }, guards, { ...options, rehearsal: true });
   if (!decisive || outcome.verdict === 'pass') return undefined;
   const { guard, rule, what } = decisive;
   return { verdict: outcome.verdict, guard, rule, call: callText(event), reason: maskSecrets(what) };
@@ -73,11 +75,12 @@ export async function replay(transcripts: readonly Transcript[], setup: Setup): 
   const [sessions, seen] = [new Set<string>(), new Set<string>()];
   const projects = new Map<string, { env: Environment; loaded: LoadedPolicy }>();
 
-  // Nothing runs, so the files stay as they are and a call that is repeated gets the same ruling.
+  // Nothing runs, so the files stay as they are: a repeated call, path or question to git gets the same answer.
   const rulings = new Map<string, Promise<Ruling | undefined>>();
+  const kinds = new Map<string, Kind | undefined>();
   function ruleOnce(event: ToolEvent, loaded: LoadedPolicy): Promise<Ruling | undefined> {
     const key = JSON.stringify([event.projectDir, event.cwd, event.tool, event.input]);
-    const ruling = rulings.get(key) ?? rulingOn(event, guards, loaded);
+    const ruling = rulings.get(key) ?? rulingOn(event, guards, { loaded, disk: new Disk(REAL_FILE_SYSTEM, kinds) });
     if (key.length <= LONGEST_REMEMBERED) rulings.set(key, ruling);
     return ruling;
   }
@@ -92,6 +95,7 @@ export async function replay(transcripts: readonly Transcript[], setup: Setup): 
       env: { ...setup.env, CLAUDE_PROJECT_DIR: projectDir },
       loaded: contextOf({ cwd: projectDir, projectDir, env: setup.env }, guards).loaded,
     };
+    if (!projects.has(projectDir)) rememberAnswers(there.env);
     projects.set(projectDir, there);
     const event = eventOf(call, there.env);
     result[event ? 'calls' : 'unreadable']++;

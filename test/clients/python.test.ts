@@ -1,6 +1,6 @@
 // pip, uv, poetry and pipx against a loopback index.
 import assert from 'node:assert/strict';
-import { readdirSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { describe, type TestContext, test } from 'node:test';
 import { createGateWorld, type GateWorld, HOURS_4 } from '../support/gate-world.ts';
 import { startPythonIndex } from '../support/python-index.ts';
@@ -113,6 +113,10 @@ test('requirement files: nesting, hashes, CRLF, other indexes and committed pins
   await world.expect('pip install --no-index -f wheels -r requirements.txt', 'pass');
   world.write('requirements.txt', `${other.url}/leaf-1.0-py3-none-any.whl\n`);
   await world.expect('pip install --no-index -r requirements.txt', 'deny source');
+  world.write('requirements.txt', '# old Mac line ends\rleaf\rhijacked==1.2\r');
+  await world.expect('pip install -r requirements.txt', 'deny age');
+  writeFileSync(`${world.project}/requirements.txt`, '\uFEFFhijacked==1.2\r\n', 'utf16le');
+  await world.expect('pip install -r requirements.txt', 'ask not-scanned', /requirements\.txt is not UTF-8/);
   world.write('requirements.txt', `--extra-index-url ${other.simple}\nleaf\n`);
   await world.expect('pip install -r requirements.txt', 'ask foreign-registry');
   await world.expect(`pip install --index ${other.simple} leaf`, 'deny registry-switch');

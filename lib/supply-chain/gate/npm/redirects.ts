@@ -54,13 +54,11 @@ async function repairsFor(
     pins.push(`${item.name}@${version}`);
     canRenew &&= semver.satisfies(version, declared);
   }
-  // npm keeps the higher of two versions that fit, unless it is told to prefer deduplication.
-  const option = [...(floor?.option ?? []), ...(client === 'npm' ? [['--prefer-dedupe', 'true'] as const] : [])];
-  const names = [...new Set(young.map(({ name }) => name))];
-  return [
-    ...(canRenew && floor ? [{ ...floor, option, repair: renew, specs: names }] : []),
-    ...(pins.length > 0 ? [{ ...floor, repair: pin, specs: pins }] : []),
-  ];
+  // npm never lowers a package that it is told to update by name.
+  const names = client === 'npm' ? [] : [...new Set(young.map(({ name }) => name))];
+  const renewed = canRenew && floor ? [{ ...floor, repair: renew, specs: names }] : [];
+  const pinned = pins.length > 0 ? [{ ...floor, repair: pin, specs: pins }] : [];
+  return names.length > 0 ? [...renewed, ...pinned] : [...pinned, ...renewed];
 }
 
 export async function redirectsFor(young: readonly Package[], choices: Choices, install: Install): Promise<Redirect[]> {

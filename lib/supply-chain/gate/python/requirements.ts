@@ -79,8 +79,8 @@ export function readRequirementsFile(
   env: Environment,
 ): { requirements: Requirement[]; options: Arguments } {
   const lines = text
-    .replace(/\\\r?\n/g, '')
-    .split(/\r?\n/)
+    .replace(/\\(?:\r\n?|\n)/g, '')
+    .split(/[\r\n]/)
     .map((line) =>
       line
         .replace(/(?:^|\s)#.*/, '')

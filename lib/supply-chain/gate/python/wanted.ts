@@ -4,6 +4,7 @@ import { at, listAt, type Table, tableAt, textAt, textsAt } from '../../../field
 import { expandHome } from '../../../paths.ts';
 import type { Arguments } from '../../../shell/arguments.ts';
 import { parseDocument } from '../../documents.ts';
+import { NotScanned } from '../../http.ts';
 import type { Locked } from '../../lockfiles/index.ts';
 import { normalName } from '../../packages.ts';
 import { foldersMatching } from '../folders.ts';
@@ -65,6 +66,8 @@ export class Wanted {
     const { inputs, env, install } = this.job;
     const text = this.isNew(`${into === undefined} ${path}`) ? inputs.required(path) : undefined;
     if (text === undefined) return;
+    // pip also reads UTF-16, which is what PowerShell's `pip freeze >` writes.
+    if (text.includes('\0')) throw new NotScanned(`${inputs.shown(path)} is not UTF-8; save it as UTF-8`);
     if (basename(path) === 'pyproject.toml') return this.addProject(dirname(path), install.options.values('--extra'));
     if (/^pylock\..*toml$/.test(basename(path))) {
       this.locked.push(...(await lockedIn(path, text)));
