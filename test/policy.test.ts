@@ -75,6 +75,7 @@ it('reports a mistake with its file, line and nearest spelling', () => {
     ['{"version":2}', /version 1 only/],
     ['{\n"a" 1}', /policy\.json:2: This is not valid JSON/],
     ['[]', /must be an object/],
+    ['', /is empty/],
   ]) {
     user(text);
     assert.match(load().problems.join(), expected);

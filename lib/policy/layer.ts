@@ -90,6 +90,8 @@ export function readFileLayer(file: string, text: string, settings: Tree): Layer
     );
   const syntaxProblems = layer.problems.length;
   if (root) visit(root, settings, []);
+  // A save that was cut short leaves this, and must not pass for a policy with nothing set.
+  else if (text.trim() === '') report({ offset: 0 }, 'The file is empty. For a policy with nothing set, write {}.');
   // After a syntax error, what else looks wrong is mostly its echo.
   if (error) layer.problems.length = syntaxProblems;
   return layer;

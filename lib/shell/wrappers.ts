@@ -63,6 +63,7 @@ export const WRAPPERS: readonly Wrapper[] = [
   },
   { names: 'cross-env', assigns: true },
   { names: 'exec', valued: '-a' },
+  { names: 'command', inert: '-v -V' },
   {
     names:
       'nohup, busybox, unbuffer, chronic, noglob, nocorrect, pkexec, fakeroot, eatmydata, torsocks, proxychains, proxychains4, arch, sfw, safe-chain, socket, corepack, rtk, rtk proxy',
