@@ -56,7 +56,9 @@ async function listen(serve: Serve, abort: AbortController): Promise<{ base: str
     try {
       const found = await serve(decodeURIComponent(path.slice(prefix.length)), base);
       const { type, body } = found ?? { type: 'application/json', body: '{"error":"Not found"}' };
-      response.writeHead(found ? 200 : 404, { 'content-type': type, 'content-length': Buffer.byteLength(body) });
+      // The client's cache is thrown away, so writing it is wasted time.
+      const headers = { 'content-type': type, 'content-length': Buffer.byteLength(body), 'cache-control': 'no-store' };
+      response.writeHead(found ? 200 : 404, headers);
       response.end(body);
     } catch (error) {
       abort.abort(error);

@@ -58,7 +58,7 @@ const SAFE_SETTINGS = {
   'script-shell': '/nonexistent',
   git: '/nonexistent',
   'allow-git': 'none',
-
+  'logs-max': '0',
   'update-notifier': 'false',
   'fetch-retries': '0',
   'manage-package-manager-versions': 'false',

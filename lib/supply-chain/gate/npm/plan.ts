@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import semver from 'semver';
 import { picked, tableAt } from '../../../fields.ts';
 import { readText, statOf } from '../../../files.ts';
+import { once } from '../../../once.ts';
 import { NotScanned } from '../../http.ts';
 import type { Locked } from '../../lockfiles/index.ts';
 import {
@@ -191,9 +192,10 @@ async function plan(job: Job): Promise<Plan | undefined> {
       if (install.action === 'frozen') return resolutionOf(locked, { commands: lockedCommands(project) });
       if (!inProject && install.action === 'update' && !install.specs[0])
         throw new NotScanned('it updates global packages without naming them');
-      const resolution =
-        (await resolveWithClient(project, config.settings, registry, job)) ??
-        (await resolveByWalking(project, locked, manner, registry, job));
+      const walk = once(() => resolveByWalking(project, locked, manner, registry, job));
+      // While the client starts up, the walk fetches most of what it will ask for.
+      if (!lockfile || (install.action === 'install' && install.specs.length > 0)) walk().catch(() => {});
+      const resolution = (await resolveWithClient(project, config.settings, registry, job)) ?? (await walk());
       const all = completed(resolution, project, locked, registry, job);
       // Only a dependency's own shrinkwrap can bring in a host that the lockfile did not have.
       const smuggled = (await fromForeignHosts(all.packages, config, job)).filter(
