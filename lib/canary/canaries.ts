@@ -42,7 +42,7 @@ export function rehearse(example: Example, guards: readonly Guard[], only?: read
   }
   const env = { HOME: STAGE.home, CLAUDE_PROJECT_DIR: STAGE.project };
   const event = claude.toEvent(payloadFor(full, STAGE), env) as ToolEvent;
-  return judge(event, guards, { rehearsal: true, only, disk, loaded: policyFrom(full.policy ?? {}, guards) });
+  return judge(event, guards, { rehearsal: true, only, disk, loaded: policyFrom(full.policy, guards) });
 }
 
 export const describeFailure = ({ gate, example, expected }: Canary, answer: string): string =>

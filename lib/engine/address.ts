@@ -5,6 +5,7 @@ import { basename } from 'node:path';
 import { digest } from '../digest.ts';
 import { makePrivateFolder, readText, statOf } from '../files.ts';
 import { INSTALL_ROOT } from '../places.ts';
+import { isAlive } from '../process-group.ts';
 
 export interface Address {
   port: number;
@@ -27,14 +28,6 @@ export function readAddress(path: string): Address | undefined {
   return callerSecret && engineSecret
     ? { port: Number(port), callerSecret, engineSecret, pid: Number(pid) }
     : undefined;
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
 }
 
 /** The launcher knows only the path that it was started by, so a link of that name leads it to this install's engine. */

@@ -100,7 +100,7 @@ class Engine {
   private async answer(socket: Socket, request: Request): Promise<void> {
     const { exit, text, afterwards } = await respond(request, this.guards);
     this.callers.delete(socket);
-    socket.end(`${exit}${text.replaceAll('\0', '')}\0`);
+    socket.write(`${exit}${text.replaceAll('\0', '')}\0`);
     afterwards?.();
   }
 }

@@ -41,7 +41,7 @@ export function claudeShapedEvent(kind: Event['kind'], session: Session, payload
   if (kind === 'session-start') return { ...session, kind, source: optionalText(payload, 'source') ?? 'startup' };
   const [tool, input] = [text(payload, 'tool_name'), payload.tool_input];
   const callId = optionalText(payload, 'tool_use_id');
-  return { ...session, kind, tool, input, callId, action: actionOf(tools, tool, input) };
+  return Object.assign(session, { kind, tool, input, callId, action: actionOf(tools, tool, input) });
 }
 
 /** `more` goes beside the decision. Keys without a value are left out, since Codex rejects any it does not know. */
@@ -69,11 +69,13 @@ export const claude: Adapter = {
   toEvent(payload, env) {
     const kind = kindOf(payload);
     if (!kind) return undefined;
-    const fields = sessionFields(payload);
+    const { sessionId, cwd, transcriptPath } = sessionFields(payload);
     const session = {
-      ...fields,
+      sessionId,
+      cwd,
+      transcriptPath,
       host: 'claude',
-      projectDir: env.CLAUDE_PROJECT_DIR || fields.cwd,
+      projectDir: env.CLAUDE_PROJECT_DIR || cwd,
       env,
       unattended: UNATTENDED_MODES.has(payload.permission_mode) || env.CLAUDE_CODE_SESSION_ATTENDED === '0',
       holdsAsk: payload.hook_event_name !== 'PreSkillShellCommand',

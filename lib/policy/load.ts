@@ -160,9 +160,12 @@ function loadedFrom(
 }
 
 /** The defaults with one object on top, and nothing from the disk: for canaries. */
-export function policyFrom(values: object, guards: readonly Guard[]): LoadedPolicy {
-  const stack = new Stack(cacheFor(guards).settings);
-  stack.apply(readFileLayer('example', JSON.stringify(values), stack.settings).entries, 'example', true);
+export function policyFrom(values: object | undefined, guards: readonly Guard[]): LoadedPolicy {
+  const { settings, stacks } = cacheFor(guards);
+  const text = JSON.stringify(values ?? {});
+  const stack = stacks.get(text) ?? new Stack(settings);
+  if (!stacks.has(text)) stack.apply(readFileLayer('example', text, settings).entries, 'example', true);
+  stacks.set(text, stack);
   return loadedFrom(stack, '/dev/null', () => new Set());
 }
 

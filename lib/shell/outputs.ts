@@ -17,7 +17,7 @@ const labelOf = ({ path, args }: Invocation): string =>
   `$(${[path, ...args.slice(0, 6)]
     .join(' ')
     .slice(0, MAX_LABEL)
-    .replace(/\p{Co}|\p{Cs}/gu, '…')})`;
+    .replace(/[\udbc0-\udbff][\udc00-\udfff]?/g, '…')})`;
 const line = (text: string | undefined): string | undefined => (text === undefined ? undefined : `${text}\n`);
 
 export function fileContent({ disk, unknowns }: Shell, named: string, from?: Invocation): string {

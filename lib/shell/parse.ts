@@ -323,11 +323,24 @@ function endComments(source: string): string {
     .join('\n');
 }
 
-export function parse(text: string, depth = 0): Statement[] {
+function parseAnew(text: string, depth: number): Statement[] {
   if (text.length > LIMITS.commandCharacters)
     throw pastLimit(`The command is longer than ${LIMITS.commandCharacters} characters`);
   const lines = text.includes('\r\n') ? text.replaceAll('\\\r\n', '\\ \n').replaceAll('\r\n', '\n') : text;
   const source = lines.includes('\\\n') && lines.includes('#') ? endComments(lines) : lines;
   const bytes = NOT_ASCII.test(source) ? Buffer.from(source).toString('latin1') : source;
   return new Converter(bytes, depth).statements(syntaxTree(bytes).Stmts);
+}
+
+const MAX_REMEMBERED = 200;
+const MAX_REMEMBERED_LENGTH = 2000;
+const remembered = new Map<string, Statement[]>();
+
+/** Each command comes again after it has run, and agents repeat many. Nothing changes a parsed statement. */
+export function parse(text: string, depth = 0): Statement[] {
+  if (text.length > MAX_REMEMBERED_LENGTH) return parseAnew(text, depth);
+  const statements = remembered.get(text) ?? parseAnew(text, depth);
+  if (remembered.size >= MAX_REMEMBERED) remembered.clear();
+  remembered.set(text, statements);
+  return statements;
 }

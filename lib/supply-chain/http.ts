@@ -79,12 +79,17 @@ function proxyFor({ protocol, hostname, port }: URL, network: Network): string |
 const dispatchers = new Map<string, Dispatcher>();
 
 async function dispatcherFor(url: URL, network: Network): Promise<Dispatcher> {
-  const [{ Agent, ProxyAgent }, { rootCertificates }] = await Promise.all([import('undici'), import('node:tls')]);
+  const [{ Agent, ProxyAgent }, { createSecureContext, rootCertificates }] = await Promise.all([
+    import('undici'),
+    import('node:tls'),
+  ]);
   const uri = proxyFor(url, network);
   const key = `${uri} ${network.lax} ${network.ca}`;
   const known = dispatchers.get(key);
   if (known) return known;
-  const tls = { rejectUnauthorized: !network.lax, ...(network.ca && { ca: [...rootCertificates, network.ca] }) };
+  // Given as `ca`, the certificates would be parsed again for each connection, which blocks the engine for 50 ms.
+  const trusted = network.ca && { secureContext: createSecureContext({ ca: [...rootCertificates, network.ca] }) };
+  const tls = { rejectUnauthorized: !network.lax, ...trusted };
   const dispatcher = uri
     ? new ProxyAgent({ uri, proxyTunnel: false, requestTls: tls, proxyTls: tls, connections: CONNECTIONS })
     : new Agent({ connect: tls, connections: CONNECTIONS });

@@ -2,6 +2,7 @@
 import type { Call } from '../call.ts';
 import { type Gate, type Guard, type Hit, isGate, type Match, type Maybe, type Rule } from '../guard.ts';
 import { Unreadable } from '../limits.ts';
+import type { Policy } from '../policy/settings.ts';
 import { messageOf, shown } from '../text.ts';
 import { STRICTNESS, type Verdict } from './outcome.ts';
 
@@ -22,22 +23,23 @@ interface Listed {
   order: number;
 }
 
-const indexes = new WeakMap<readonly Guard[], Map<string, Listed[]>>();
+const indexes = new WeakMap<Policy, { guards: readonly Guard[]; index: Map<string, Listed[]> }>();
 
-/** Rules by what they are asked about: `call`, `invocation`, a kind of effect, or `$` and a program. */
-function indexOf(guards: readonly Guard[]): Map<string, Listed[]> {
-  const known = indexes.get(guards);
-  if (known) return known;
+/** The rules in force, by what they are asked about: `call`, `invocation`, a kind of effect, or `$` and a program. */
+function indexOf(guards: readonly Guard[], policy: Policy): Map<string, Listed[]> {
+  const known = indexes.get(policy);
+  if (known?.guards === guards) return known.index;
   const index = new Map<string, Listed[]>();
   const rules = guards.filter(isGate).flatMap((gate) => gate.rules.map((rule) => ({ gate, rule })));
   for (const [order, { gate, rule }] of rules.entries()) {
+    if (policy.guards[gate.name] === 'off' || policy.rules[rule.id] === 'off') continue;
     const keys =
       rule.on === 'invocation' && rule.programs
         ? rule.programs.split(/\s+/).map((name) => `$${name}`)
         : [rule.on].flat();
     for (const key of new Set(keys)) index.set(key, [...(index.get(key) ?? []), { gate, rule, order }]);
   }
-  indexes.set(guards, index);
+  indexes.set(policy, { guards, index });
   return index;
 }
 
@@ -72,8 +74,8 @@ function findingOf({ gate, rule }: Listed, match: Exclude<Match, undefined>, { p
 
 /** The strictest first. */
 export function findingsOf(call: Call, gates: readonly Guard[]): Maybe<Finding[]> {
-  const index = indexOf(gates);
-  const { guards: modes, rules: verdicts } = call.policy;
+  const index = indexOf(gates, call.policy);
+  const modes = call.policy.guards;
   const found: [Finding, number][] = [];
   const waiting: Promise<void>[] = [];
   const add = ({ gate, order }: Listed, finding: Finding): void => {
@@ -89,7 +91,6 @@ export function findingsOf(call: Call, gates: readonly Guard[]): Maybe<Finding[]
   };
   const ask = (key: string, subject: unknown): void => {
     for (const listed of index.get(key) ?? []) {
-      if (modes[listed.gate.name] === 'off' || verdicts[listed.rule.id] === 'off') continue;
       try {
         const result = (listed.rule.matches as (subject: unknown, call: Call) => Maybe<Match | Match[]>)(subject, call);
         if (result instanceof Promise)

@@ -2,11 +2,11 @@
 import type { Context } from '../call.ts';
 import { failedCanaries } from '../canary/canaries.ts';
 import { Disk } from '../disk.ts';
-import { analyse } from '../effects/analyse.ts';
 import type { StartEvent, ToolEvent } from '../event.ts';
 import { type Guard, isGate, type Maybe } from '../guard.ts';
 import { once } from '../once.ts';
 import { counted, messageOf, shown } from '../text.ts';
+import { callOf } from './judge.ts';
 import { type Outcome, PASS } from './outcome.ts';
 import { offState } from './overrides.ts';
 
@@ -79,7 +79,7 @@ export async function reportAfterTool(event: ToolEvent, context: Context, only?:
   const notices = (only ?? guards).filter(
     (guard) => isOn && 'afterTool' in guard && policy.guards[guard.name] !== 'off',
   );
-  const call = once(() => ({ ...context, ...analyse(event, places, new Disk()), event, memo: new Map() }));
+  const call = once(() => callOf(event, context, new Disk()));
   const look = (guard: Guard): Maybe<string[]> | undefined => (isGate(guard) ? [] : guard.afterTool?.(call()));
   const reports = await Promise.all(notices.map((guard) => linesOf(guard, context, () => look(guard))));
   return { outcome: noteOf(reports.flat()), ran: notices.map(({ name }) => name) };

@@ -10,7 +10,8 @@ import { adapterFor } from '../hosts/index.ts';
 import { LIMITS, pastLimit, Unreadable } from '../limits.ts';
 import { messageOf, shown } from '../text.ts';
 import { failure } from './findings.ts';
-import { contextOf, explainFinding, type Judgement, judge } from './judge.ts';
+import { contextOf, type Judgement, judge } from './judge.ts';
+import { reasonFor } from './ladder.ts';
 import { reportAfterTool, reportStart } from './notices.ts';
 import type { Outcome } from './outcome.ts';
 import { offState } from './overrides.ts';
@@ -51,7 +52,7 @@ export function logDecision(event: ToolEvent, judgement: Judgement, details?: ob
   const { guard, rule, hard } = decisive;
   const { host, sessionId, tool } = event;
   const id = judgement.id();
-  const reason = outcome.message || explainFinding(decisive, id);
+  const reason = outcome.message || reasonFor([decisive], id);
   const where = { project, id, host, sessionId, cwd, repo: repository?.root };
   recordDecision(state, {
     verdict: outcome.verdict,
@@ -123,7 +124,8 @@ export async function respond(
     const event = adapter.toEvent(payload, env);
     if (!event) return { exit: 0, text: '' };
     const { outcome, log } = await outcomeOf(event, guards, only);
-    return { ...adapter.toAnswer(outcome, payload), afterwards: () => log && quietly(log) };
+    const { exit, text } = adapter.toAnswer(outcome, payload);
+    return { exit, text, afterwards: () => log && quietly(log) };
   } catch (error) {
     const { what, instead, rule } = failure('parapet', error);
     const [alone] = only ?? [];

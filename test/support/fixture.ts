@@ -55,6 +55,8 @@ export function createFixture() {
     LANG: 'C.UTF-8',
     CLAUDE_PROJECT_DIR: project,
     npm_config_registry: CLOSED_PORT,
+    PIP_INDEX_URL: CLOSED_PORT,
+    UV_DEFAULT_INDEX: CLOSED_PORT,
   };
   const git = (...args) => execFileSync('git', args, { cwd: project, env, stdio: 'pipe', encoding: 'utf8' });
   let staging = '';
