@@ -43,5 +43,5 @@ export const pause = (time: number) => new Promise((resolve) => setTimeout(resol
 /** Starts the fixture's engine and lets it finish warming up. */
 export async function warmEngine(world): Promise<void> {
   world.hook(world.payloadOf('true'));
-  await pause(4000);
+  await pause(7000);
 }

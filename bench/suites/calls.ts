@@ -28,11 +28,13 @@ export async function run() {
       timeProcess([HOOK, 'claude'], { input, env: { ...world.env, PARAPET_ENGINE: 'off' }, cwd: world.project }),
     peer: (input) => timeProcess(PEER, { input, env: world.env, cwd: world.project }),
   };
+  const floor = world.write('~/empty', '#!/bin/bash -p\n', 0o755);
+  ways.emptyBash = () => timeProcess([floor], { input: '', env: world.env, cwd: world.project });
   const withoutId = ({ status, stdout, stderr }) => `${status} ${stdout} ${stderr}`.replace(/\b[\da-f]{8}\b/g, '');
   const compare = (name: string, examples: unknown[]) => {
     const inputs = examples.map((example) => JSON.stringify(world.payloadOf(example)));
-    const runs = { engine: [], oneShot: [], peer: [] };
-    // Blocks take turns, so that a change in the machine's load falls on all three.
+    const runs = { engine: [], oneShot: [], peer: [], emptyBash: [] };
+    // Blocks take turns, so that a change in the machine's load falls on all of them.
     for (let start = 0; start < inputs.length; start += BLOCK) {
       for (const [way, call] of Object.entries(ways)) runs[way].push(...inputs.slice(start, start + BLOCK).map(call));
     }
@@ -41,7 +43,7 @@ export async function run() {
       runs.oneShot.map(withoutId),
       'the engine and the one-shot path must agree',
     );
-    const [engine, oneShot, peer] = Object.values(runs).map((results) => results.map(({ time }) => time));
+    const [engine, oneShot, peer, emptyBash] = Object.values(runs).map((results) => results.map(({ time }) => time));
     const ratio = (share: number) => `${(quantile(peer, share) / quantile(engine, share)).toFixed(1)}x`;
     return [
       name,
@@ -53,6 +55,7 @@ export async function run() {
       ms(quantile(peer, 0.99)),
       ratio(0.5),
       ratio(0.99),
+      ms(median(emptyBash)),
     ];
   };
   const tool = (name: string, input: object) => compare(name, Array(CALLS / 4).fill({ tool: name, input }));
@@ -66,7 +69,18 @@ export async function run() {
   ];
   table(
     'One call, as a whole process',
-    ['Tool', 'Calls', 'Median', 'p99', 'One-shot', 'Peer median', 'Peer p99', 'Lead at median', 'Lead at p99'],
+    [
+      'Tool',
+      'Calls',
+      'Median',
+      'p99',
+      'One-shot',
+      'Peer median',
+      'Peer p99',
+      'Lead at median',
+      'Lead at p99',
+      'Empty bash script',
+    ],
     rows,
   );
   world.close();

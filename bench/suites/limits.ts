@@ -1,13 +1,9 @@
-// Large input, input past the limits, a large repository, and a long-lived engine.
+// Large input, input past the limits, and a large repository.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { addressPath, readAddress } from '../../lib/engine/address.ts';
 import { INSTALL_ROOT } from '../../lib/places.ts';
 import { createFixture } from '../../test/support/fixture.ts';
 import { HOOK, median, ms, PEER, table, timeProcess, warmEngine } from '../measure.ts';
 
-const SOAK_CALLS = Number(process.env.BENCH_SOAK ?? 100_000);
 const filled = (unit: string, size: number) => unit.repeat(Math.floor(size / unit.length));
 const numbered = (unit: (index: number) => string, size: number) =>
   Array.from({ length: size / unit(99_999).length }, (_, index) => unit(index)).join('');
@@ -99,29 +95,6 @@ export async function run() {
     'In a repository of 100,000 files',
     ['Command', 'Parapet', 'Peer'],
     inLargeRepo.map((command) => [`\`${command}\``, typical(ours, command, 5), typical(PEER, command, 5)]),
-  );
-
-  world.reset();
-  world.cli(['engine', 'stop']);
-  await warmEngine(world);
-  const commands = readFileSync(new URL('../commands.txt', import.meta.url), 'utf8')
-    .trim()
-    .split('\n');
-  const { pid } = readAddress(addressPath(`${world.home}/.parapet`));
-  const megabytes = () => Math.round(Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)])) / 1024);
-  const times = [];
-  const memory = [];
-  for (let call = 0; call < SOAK_CALLS; call++) {
-    times.push(send(ours, `${commands[call % commands.length]} # ${call}`).time);
-    if (call === 1999 || call === SOAK_CALLS - 1) memory.push(megabytes());
-  }
-  table(
-    `One engine over ${SOAK_CALLS} calls`,
-    ['Calls', 'Median', 'Resident MB'],
-    [
-      ['First 2,000', ms(median(times.slice(0, 2000))), memory[0]],
-      ['Last 2,000', ms(median(times.slice(-2000))), memory[1]],
-    ],
   );
   world.close();
 }

@@ -15,6 +15,7 @@ export interface Address {
 }
 
 const START_UP_MS = 5000;
+const MODEST_HEAP = ['--max-semi-space-size=4', '--heap-growing-percent=30', '--max-old-space-size=1024'];
 
 export const engineFolder = (state: string): string => `${state}/engine`;
 export const addressPath = (state: string): string =>
@@ -54,10 +55,10 @@ export function startEngine(state: string, home: string, launcher: string): void
   if (claimed) rmSync(claim, { force: true });
   writeFileSync(claim, '', { flag: 'wx', mode: 0o600 });
   const { PATH, NODE_EXTRA_CA_CERTS } = process.env;
-  const args = ['--max-semi-space-size=8', `${INSTALL_ROOT}/dist/start.cjs`, 'serve'];
+  const args = [...MODEST_HEAP, `${INSTALL_ROOT}/dist/start.cjs`, 'serve'];
   const engine = spawn(process.execPath, args, {
     cwd: '/',
-    env: { HOME: home, PATH, NODE_EXTRA_CA_CERTS },
+    env: { HOME: home, PATH, NODE_EXTRA_CA_CERTS, MALLOC_ARENA_MAX: '2' },
     detached: true,
     stdio: 'ignore',
   });

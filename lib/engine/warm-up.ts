@@ -3,7 +3,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { rehearse } from '../canary/canaries.ts';
 import { type Guard, isGate } from '../guard.ts';
 
-const ROUNDS = 3;
+const ROUNDS = 10;
 const QUIET_MS = 20;
 
 export async function warmUp(guards: readonly Guard[], quietFor: () => number): Promise<void> {
