@@ -4,7 +4,7 @@ export const LIMITS = {
   payloadBytes: 64 * 1024 * 1024,
   commandCharacters: 2 * 1024 * 1024,
   /** Words and operators in one command or script. */
-  tokens: 500_000,
+  tokens: 400_000,
   /** Brackets, substitutions, wrappers, functions and scripts inside one another. */
   nesting: 200,
   /** From one brace expansion. */
@@ -14,6 +14,8 @@ export const LIMITS = {
   globMatches: 2000,
   /** Statements, words and effects handled for one call. */
   steps: 1_000_000,
+  /** What a short command may take of those. Each character of the command and its scripts earns one more. */
+  unearnedSteps: 250_000,
   /** Characters that expansions produce for one call. */
   expandedCharacters: 64 * 1024 * 1024,
 } as const;

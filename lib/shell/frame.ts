@@ -48,6 +48,8 @@ export interface Surroundings {
 export interface Shell extends Surroundings {
   readonly invocations: Invocation[];
   readonly transcript: Sink;
+  /** Raises the limit by the length of a script, once for each. */
+  earn(source: string, text: string): void;
   /** Counts work towards the limit. */
   spend(steps: number): void;
   run(statements: readonly Statement[], worlds: readonly World[], frame: Frame): Flow;

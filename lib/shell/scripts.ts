@@ -72,6 +72,7 @@ export function runFile<Result>(
   if ((isTooling && !disk.isChanged(path)) || frame.running.includes(path)) return undefined;
   const text = disk.text(path);
   if (text === undefined || text.includes('\0')) return undefined;
+  shell.earn(path, text);
   return run(text, {
     ...frame,
     script: path.startsWith('/dev/fd/') ? frame.script : path,

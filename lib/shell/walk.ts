@@ -27,15 +27,22 @@ class Walker implements Shell {
   readonly unknowns: Shell['unknowns'];
   readonly observe: Shell['observe'];
   private steps = 0;
+  private allowed: number = LIMITS.unearnedSteps;
+  private readonly earnedBy = new Set<string>();
   private depth = 0;
 
   constructor({ env, home, disk, unknowns, observe }: Surroundings) {
     [this.env, this.home, this.disk, this.unknowns, this.observe] = [env, home, disk, unknowns, observe];
   }
 
+  earn(source: string, text: string): void {
+    if (!this.earnedBy.has(source)) this.allowed = Math.min(LIMITS.steps, this.allowed + text.length);
+    this.earnedBy.add(source);
+  }
+
   spend(steps: number): void {
     this.steps += steps;
-    if (this.steps > LIMITS.steps) throw pastLimit('The command expands to more work than can be followed');
+    if (this.steps > this.allowed) throw pastLimit('The command expands to more work than can be followed');
   }
 
   nested<Result>(work: () => Result): Result {
@@ -207,6 +214,7 @@ export function walk(
   surroundings: Surroundings,
 ): { invocations: Invocation[]; printed: string } {
   const walker = new Walker(surroundings);
+  walker.earn('', command);
   walker.runApart(parse(command), startingIn(cwd), {
     input: undefined,
     sink: walker.transcript,
