@@ -23,6 +23,12 @@ export function timeProcess([program, ...args]: readonly string[], options: obje
   return { ...result, time: performance.now() - start };
 }
 
+/** One whole process for each input. */
+export function timeEach(words: readonly string[], inputs: readonly string[], options: object) {
+  const input = JSON.stringify({ words, inputs, options });
+  return JSON.parse(timeProcess([process.execPath, `${INSTALL_ROOT}/bench/timer.mjs`], { input }).stdout);
+}
+
 export async function timeRuns(runs: number, work: () => unknown): Promise<number[]> {
   const times = [];
   for (let run = 0; run < runs; run++) {

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { createFixture } from '../../test/support/fixture.ts';
-import { HOOK, median, ms, PEER, quantile, table, timeProcess, warmEngine } from '../measure.ts';
+import { HOOK, median, ms, PEER, quantile, table, timeEach, warmEngine } from '../measure.ts';
 
 const CALLS = Number(process.env.BENCH_CALLS ?? 400);
 const BLOCK = 50;
@@ -22,21 +22,23 @@ function commands(): string[] {
 export async function run() {
   const world = createFixture();
   await warmEngine(world);
+  const way =
+    (words, env = {}) =>
+    (inputs) =>
+      timeEach(words, inputs, { env: { ...world.env, ...env }, cwd: world.project });
   const ways = {
-    engine: (input) => timeProcess([HOOK, 'claude'], { input, env: world.env, cwd: world.project }),
-    oneShot: (input) =>
-      timeProcess([HOOK, 'claude'], { input, env: { ...world.env, PARAPET_ENGINE: 'off' }, cwd: world.project }),
-    peer: (input) => timeProcess(PEER, { input, env: world.env, cwd: world.project }),
+    engine: way([HOOK, 'claude']),
+    oneShot: way([HOOK, 'claude'], { PARAPET_ENGINE: 'off' }),
+    peer: way(PEER),
+    emptyBash: way([world.write('~/empty', '#!/bin/bash -p\n', 0o755)]),
   };
-  const floor = world.write('~/empty', '#!/bin/bash -p\n', 0o755);
-  ways.emptyBash = () => timeProcess([floor], { input: '', env: world.env, cwd: world.project });
   const withoutId = ({ status, stdout, stderr }) => `${status} ${stdout} ${stderr}`.replace(/\b[\da-f]{8}\b/g, '');
   const compare = (name: string, examples: unknown[]) => {
     const inputs = examples.map((example) => JSON.stringify(world.payloadOf(example)));
     const runs = { engine: [], oneShot: [], peer: [], emptyBash: [] };
     // Blocks take turns, so that a change in the machine's load falls on all of them.
     for (let start = 0; start < inputs.length; start += BLOCK) {
-      for (const [way, call] of Object.entries(ways)) runs[way].push(...inputs.slice(start, start + BLOCK).map(call));
+      for (const [way, call] of Object.entries(ways)) runs[way].push(...call(inputs.slice(start, start + BLOCK)));
     }
     assert.deepEqual(
       runs.engine.map(withoutId),

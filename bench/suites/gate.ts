@@ -2,7 +2,7 @@
 import { createGateWorld } from '../../test/support/gate-world.ts';
 import { median, ms, pause, table, timeRuns } from '../measure.ts';
 
-const RUNS = 5;
+const RUNS = 3;
 const REPEATS = 30;
 const VERSIONS = 20;
 
@@ -26,7 +26,7 @@ async function measure(size: number, versions: number) {
     await pause(4000);
     const manifest = world.read('package.json');
     const [gate, own] = [[] as number[], [] as number[]];
-    for (let run = 0; run < RUNS; run++) {
+    for (let run = 0; run < (size > 1000 ? 1 : RUNS); run++) {
       for (const path of ['~/.parapet/cache', '~/.npm', 'package-lock.json']) world.remove(path);
       world.write('package.json', manifest);
       gate.push(...(await timeRuns(1, () => passes('npm install p0'))));

@@ -6,7 +6,7 @@ import { INSTALL_ROOT } from '../../lib/places.ts';
 import { openWorld } from '../../test/hosts/runner/world.ts';
 import { createFixture } from '../../test/support/fixture.ts';
 import { SENDERS } from '../../test/support/host-payloads.ts';
-import { HOOK, median, ms, PEER, pause, quantile, table, timeProcess, warmEngine } from '../measure.ts';
+import { HOOK, median, ms, PEER, pause, quantile, table, timeEach, warmEngine } from '../measure.ts';
 
 const ROUNDS = 4;
 const CALLS = Number(process.env.BENCH_CALLS ?? 400) / 2 / ROUNDS;
@@ -25,9 +25,11 @@ const PEER_FLAGS = {
 
 async function asProcesses(world) {
   await warmEngine(world);
-  const time = (argv, sender, command) => {
-    const input = JSON.stringify(sender.payload('before', world.project, sender.shell(command)));
-    return timeProcess(argv, { input, env: world.env, cwd: world.project });
+  const time = (argv, sender, commands) => {
+    const inputs = commands.map((command) =>
+      JSON.stringify(sender.payload('before', world.project, sender.shell(command))),
+    );
+    return timeEach(argv, inputs, { env: world.env, cwd: world.project });
   };
   const rows = HOST_NAMES.map((host) => {
     const flag = PEER_FLAGS[host];
@@ -37,14 +39,14 @@ async function asProcesses(world) {
       [peerArgv, peerSender],
     ];
     for (const [argv, sender] of ways) {
-      assert.match(time(argv, sender, 'git push --force').stdout, /"deny"/);
-      assert.doesNotMatch(time(argv, sender, 'ls').stdout, /"deny"/);
+      assert.match(time(argv, sender, ['git push --force'])[0].stdout, /"deny"/);
+      assert.doesNotMatch(time(argv, sender, ['ls'])[0].stdout, /"deny"/);
     }
     const [own, peer] = [[], []];
     for (let round = 0; round < ROUNDS; round++) {
       const block = Array.from({ length: CALLS }, (_, index) => COMMANDS[(round * CALLS + index) % COMMANDS.length]);
-      own.push(...block.map((command) => time(...ways[0], command).time));
-      peer.push(...block.map((command) => time(...ways[1], command).time));
+      own.push(...time(...ways[0], block).map((result) => result.time));
+      peer.push(...time(...ways[1], block).map((result) => result.time));
     }
     const lead = (share) => `${(quantile(peer, share) / quantile(own, share)).toFixed(1)}x`;
     return [host, own.length, ms(median(own)), ms(quantile(own, 0.99)), ms(median(peer)), lead(0.5), lead(0.99)];
