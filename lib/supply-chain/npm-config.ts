@@ -3,10 +3,13 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { decode } from 'ini';
+import * as v from 'valibot';
+import { attempt } from '../attempt.ts';
 import type { Environment } from '../event.ts';
 import { readText, statOf } from '../files.ts';
 import { expandHome } from '../paths.ts';
-import { homeOf } from '../places.ts';
+import { homeOf, stateOf } from '../places.ts';
+import { store } from '../store.ts';
 import { type Network, NotScanned, networkOf } from './http.ts';
 import { scopeOf } from './packages.ts';
 import { findProgram, outputOf } from './run.ts';
@@ -72,6 +75,21 @@ async function askNpm(npm: string, callers: Environment): Promise<Defaults> {
   }
 }
 
+const ANSWER = store(
+  1,
+  v.object({ key: v.string(), registry: v.optional(v.string()), globalconfig: v.optional(v.string()) }),
+);
+
+/** Starting npm slows a cold session start, so its answer is kept until npm is replaced. */
+async function askNpmOnce(npm: string, key: string, env: Environment): Promise<Defaults> {
+  const path = `${stateOf(env)}/cache/npm-defaults.json`;
+  const kept = attempt(() => ANSWER.read(path));
+  if (kept?.key === key) return kept;
+  const defaults = await askNpm(npm, env);
+  attempt(() => ANSWER.write(path, { key, ...defaults }));
+  return defaults;
+}
+
 const defaultsByNpm = new Map<string, Promise<Defaults>>();
 
 function npmDefaults(env: Environment): Promise<Defaults> {
@@ -80,7 +98,7 @@ function npmDefaults(env: Environment): Promise<Defaults> {
   if (!npm) return Promise.resolve({});
   const stats = statOf(npm);
   const key = `${npm} ${stats?.ino} ${stats?.ctimeMs}`;
-  const defaults = defaultsByNpm.get(key) ?? askNpm(npm, { ...env, PATH: path });
+  const defaults = defaultsByNpm.get(key) ?? askNpmOnce(npm, key, { ...env, PATH: path });
   defaultsByNpm.set(key, defaults);
   defaults.catch(() => defaultsByNpm.delete(key));
   return defaults;
