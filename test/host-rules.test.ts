@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { hostRuleFor } from '../lib/sandbox/host-rules.ts';
 import { createFixture } from './support/fixture.ts';
+import { noSandbox } from './support/sandbox.ts';
 
 const world = createFixture();
 after(() => world.close());
@@ -95,7 +96,9 @@ test('rules that cannot be read are an error, not an absence', async () => {
   await assert.rejects(ruleFor('codex', 'ls'), /default\.rules cannot be read/);
 });
 
-test('under the sandbox a deny rule denies, and an ask rule asks about the wrapped command', async () => {
+test('under the sandbox a deny rule denies, and an ask rule asks about the wrapped command', {
+  skip: noSandbox,
+}, async () => {
   world.reset([], { network: { mode: 'sandbox' } });
   world.write('~/.claude/settings.json', json({ permissions: LISTS }));
   const [denied, asked] = [await world.judge('make ship'), await world.judge('make try')];

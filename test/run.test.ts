@@ -7,6 +7,7 @@ import { auditLogPath } from '../lib/audit-log.ts';
 import { INSTALL_ROOT } from '../lib/places.ts';
 import { signalsOf } from '../lib/run/signals.ts';
 import { createFixture } from './support/fixture.ts';
+import { noSandbox } from './support/sandbox.ts';
 import { onTerminal } from './support/terminal.ts';
 
 const world = createFixture();
@@ -16,7 +17,7 @@ const PARAPET = `${INSTALL_ROOT}/bin/parapet`;
 const GLASS = ['--break-glass', '--break-glass-reason', 'the release is stuck'];
 const SANDBOXES = {
   '': {},
-  ...(process.platform === 'linux' && { ' in the sandbox': { PARAPET_NETWORK_MODE: 'sandbox' } }),
+  ...(!noSandbox && { ' in the sandbox': { PARAPET_NETWORK_MODE: 'sandbox' } }),
 };
 
 const run = (args, options) => world.cli(['run', ...args], options);

@@ -9,6 +9,7 @@ import { bubblewrapOptions } from '../lib/sandbox/bubblewrap.ts';
 import { seatbeltProfile } from '../lib/sandbox/seatbelt.ts';
 import { quote } from '../lib/shell/quote.ts';
 import { createFixture } from './support/fixture.ts';
+import { noSandbox } from './support/sandbox.ts';
 
 const world = createFixture();
 after(() => world.close());
@@ -65,7 +66,7 @@ const PROBES = {
     socket.on('connect', () => console.log('server')).on('error', () => {}).resume();`,
 };
 
-describe('under real bubblewrap', { skip: process.platform !== 'linux' }, () => {
+describe('under real bubblewrap', { skip: noSandbox }, () => {
   let env = {};
   const reached = ({ stdout }) => stdout.trim().split('\n').join(' ');
 
@@ -179,7 +180,7 @@ describe('under real bubblewrap', { skip: process.platform !== 'linux' }, () => 
   }
 });
 
-describe('when there is no sandbox to be had', { skip: process.platform !== 'linux' }, () => {
+describe('when there is no sandbox to be had', { skip: noSandbox }, () => {
   beforeEach(() => world.reset([], OFFLINE));
 
   const fakeBubblewrap = (folder, script) => {

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { displayPath } from '../lib/paths.ts';
 import { createFixture } from './support/fixture.ts';
+import { noSandbox } from './support/sandbox.ts';
 
 const world = createFixture();
 after(world.close);
@@ -50,7 +51,7 @@ test('find -execdir runs somewhere under where it starts', async () => {
   assert.equal(unknowns.show(displayPath(invocations.at(-1).cwd, places)), 'src/…');
 });
 
-test("the hooks still see a command behind the sandbox's rewrite", { skip: process.platform !== 'linux' }, async () => {
+test("the hooks still see a command behind the sandbox's rewrite", { skip: noSandbox }, async () => {
   for (const command of ['show a', 'cd src && show a']) {
     const { rewrite } = await world.judge(command, { env: { PARAPET_NETWORK_MODE: 'sandbox' } });
     const { invocations } = await world.analyse(rewrite);
