@@ -87,7 +87,7 @@ async function dispatcherFor(url: URL, network: Network): Promise<Dispatcher> {
   const key = `${uri} ${network.lax} ${network.ca}`;
   const known = dispatchers.get(key);
   if (known) return known;
-  // Given as `ca`, the certificates would be parsed again for each connection, which blocks the engine for 50 ms.
+  // Given as `ca`, the certificates would be parsed again for each connection, which blocks the engine.
   const trusted = network.ca && { secureContext: createSecureContext({ ca: [...rootCertificates, network.ca] }) };
   const tls = { rejectUnauthorized: !network.lax, ...trusted };
   const dispatcher = uri
