@@ -9,7 +9,7 @@ for (const path of ['out/index.js', 'out/old.js', 'out/logs/a.log']) world.write
 
 function describe(effect) {
   if (effect.kind !== 'send') return `${effect.kind} ${displayPath(effect.path, world)}`;
-  return [effect.channel, effect.method, effect.host, effect.mirrors && 'mirrors'].filter(Boolean).join(' ');
+  return [effect.channel, effect.method, effect.host].filter(Boolean).join(' ');
 }
 
 const EFFECTS = {
@@ -34,7 +34,7 @@ const EFFECTS = {
   'rsync -a --delete --exclude logs/ src/ out': 'delete out/old.js, read src, write out',
   'rsync -a --delete --exclude /old.js --exclude "*.log" src/ out': 'delete out/logs, read src, write out',
   'rsync -a --delete x.invalid:site/ src': 'delete src/index.js, request GET x.invalid, write src',
-  'rsync -a --delete src/ x.invalid:site': 'read src, copy x.invalid mirrors',
+  'rsync -a --delete src/ x.invalid:site': 'read src, copy x.invalid',
   'rsync -an --delete src/ out': '',
   'rsync --remove-source-files README.md out/': 'read README.md, write out/README.md, delete README.md',
   'aws --profile p s3 cp s3://bucket/a.csv out/': 'request GET bucket, write out/a.csv',

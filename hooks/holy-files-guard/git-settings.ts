@@ -1,17 +1,9 @@
 import { configChangeOf } from '../../lib/git/config-change.ts';
+import { LOADS_MORE, MAY_BE_A_COMMAND, NAMES_A_PROGRAM } from '../../lib/git/config-keys.ts';
 import { rule } from '../../lib/guard.ts';
 import { isTemporary } from '../../lib/places.ts';
 import { shown } from '../../lib/text.ts';
 
-const LOADS_MORE = /^(?:core\.hookspath|init\.templatedir|include\.path|includeif\..*\.path)$/;
-const NAMES_A_PROGRAM = new RegExp(
-  `^(?:${[
-    String.raw`core\.(?:fsmonitor|sshcommand|gitproxy|askpass|editor|pager|alternaterefscommand)`,
-    String.raw`sequence\.editor|diff\.external|interactive\.difffilter|pager\..*|gpg\.(?:.*\.)?program`,
-    String.raw`(?:filter|diff|merge|difftool|mergetool|hook)\..*\.(?:clean|smudge|process|textconv|command|driver|cmd)`,
-    String.raw`credential\.(?:.*\.)?helper|remote\..*\.(?:uploadpack|receivepack)`,
-  ].join('|')})$`,
-);
 // A switch, or a common program with no arguments but options.
 const ORDINARY =
   /^(?:|true|false|:|cat|less|more|delta|vi|n?vim|nano|emacs|code|gpg2?|cache|store|osxkeychain|manager)(?: --?[\w=-]+)*$/;
@@ -19,7 +11,7 @@ const ORDINARY =
 function runsSomething(key: string, value: string | undefined): boolean {
   if (LOADS_MORE.test(key)) return true;
   if (value === undefined) return false;
-  return key.startsWith('alias.') ? value.startsWith('!') : NAMES_A_PROGRAM.test(key) && !ORDINARY.test(value);
+  return MAY_BE_A_COMMAND.test(key) ? value.startsWith('!') : NAMES_A_PROGRAM.test(key) && !ORDINARY.test(value);
 }
 
 export const gitSetting = rule({

@@ -4,14 +4,10 @@ import { isThrowaway } from '../../lib/loss/throwaway.ts';
 import { absolute } from '../../lib/paths.ts';
 import { isTemporary } from '../../lib/places.ts';
 import { parseArguments } from '../../lib/shell/arguments.ts';
+import { RSYNC } from '../../lib/shell/options.ts';
 import { isKnown } from '../../lib/shell/unknowns.ts';
 import { shown } from '../../lib/text.ts';
 import { tableRule } from './table-rule.ts';
-
-const RSYNC = {
-  valued: `-e --rsh -f --filter --exclude --include --exclude-from --include-from --files-from --rsync-path --chmod
-    --chown --port --bwlimit --timeout --log-file --link-dest --backup-dir --max-delete -T -B -M`,
-};
 
 export const DEPLOYMENT_RULES: Rule[] = [
   tableRule({

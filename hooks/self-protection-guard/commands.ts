@@ -2,15 +2,14 @@ import type { Call } from '../../lib/call.ts';
 import { rule } from '../../lib/guard.ts';
 import { isInside } from '../../lib/paths.ts';
 import { INSTALL_ROOT } from '../../lib/places.ts';
-import { parseArguments } from '../../lib/shell/arguments.ts';
+import { beforeDashes, parseArguments } from '../../lib/shell/arguments.ts';
 import type { Invocation } from '../../lib/shell/invocation.ts';
 import { quoteAll } from '../../lib/shell/quote.ts';
 import { isLiteral } from '../../lib/shell/unknowns.ts';
 import { shown } from '../../lib/text.ts';
 
 /** Commands that loosen a guard, or vouch for something in a person's name. */
-const LOOSENS =
-  /^(?:allow|off|trust|init|uninstall|fired|integrity accept|trees ignore|engine (?:stop|restart))(?: |$)/;
+const LOOSENS = /^(?:allow|off|trust|init|uninstall|fired|integrity accept|trees ignore|engine stop)(?: |$)/;
 const HAS_SUBCOMMANDS = /^(?:integrity|trees|engine)$/;
 const STARTS_A_PROGRAM = /^(?:run|claude|codex|gemini|copilot)$/;
 const LOOSENING_OPTIONS = /^--(?:policy|break-glass)/;
@@ -31,7 +30,7 @@ export const policyVariable = ({ env }: Invocation): string | undefined =>
   Object.keys(env).find((name) => name === 'HOME' || (name.startsWith('PARAPET_') && name !== 'PARAPET_ENGINE'));
 
 function loosens(words: readonly string[], invocation: Invocation): boolean {
-  const own = words.includes('--') ? words.slice(0, words.indexOf('--')) : words;
+  const own = beforeDashes(words);
   const [command = '', subcommand = ''] = parseArguments(own, { valued: '--policy --for' }).operands;
   if (STARTS_A_PROGRAM.test(command)) {
     const options = parseArguments(own.slice(own.indexOf(command) + 1), {

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { Call } from '../../lib/call.ts';
 import { rule } from '../../lib/guard.ts';
 import { HOSTS, type Host } from '../../lib/hosts/files.ts';
+import { offFlagsIn, optionWords } from '../../lib/hosts/options.ts';
 import { parseSettings } from '../../lib/hosts/settings-text.ts';
 import type { Invocation } from '../../lib/shell/invocation.ts';
 import { isLiteral } from '../../lib/shell/unknowns.ts';
@@ -16,26 +17,12 @@ const BY_PROGRAM = new Map(
   ),
 );
 
-/** The options' words, with `--name=value` as two. */
-const wordsOf = (args: readonly string[]): string[] =>
-  (args.includes('--') ? args.slice(0, args.indexOf('--')) : args).flatMap(
-    (word) => /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? [word],
-  );
-
 function overrideTurnsOff(flag: string, value: string, { cwd }: Invocation, { disk }: Call): boolean {
   if (flag === '--config-dir') return true;
   if (flag === '--setting-sources') return !value.split(',').some((source) => source.trim() === 'user');
   if (flag !== '--settings') return /^hooks[.= ]/.test(value) || !!turnsOff({}, parseSettings('.toml', value));
   const text = value.trimStart().startsWith('{') ? value : disk.after.text(resolve(cwd, value));
   return !!text && !!(turnsOff({}, parseSettings('.json', text)) ?? spellsOutSwitch(text));
-}
-
-function offFlag(host: Host, words: string[], invocation: Invocation, call: Call): string | undefined {
-  return words.find((word, index) => {
-    const value = words[index + 1] ?? '';
-    if (host.offFlags.includes(word) || host.offFlags.includes(`${word} ${value}`)) return true;
-    return host.settingFlags.includes(word) && overrideTurnsOff(word, value, invocation, call);
-  });
 }
 
 function offCommand(host: Host, words: string[]): string | undefined {
@@ -80,10 +67,10 @@ export const hostWithoutHooks = rule({
   matches(invocation, call) {
     const host = BY_PROGRAM.get(invocation.program);
     if (!host || invocation.remote) return false;
-    const words = wordsOf(invocation.args);
+    const words = optionWords(invocation.args);
     if (words.length <= 3 && /^(?:--help|-h|--version)$/.test(words.at(-1) ?? '')) return false;
-    const cause =
-      offFlag(host, words, invocation, call) ?? offCommand(host, words) ?? offVariable(host, invocation, call);
+    const [flag] = offFlagsIn(host, words, (name, value) => overrideTurnsOff(name, value, invocation, call));
+    const cause = flag ?? offCommand(host, words) ?? offVariable(host, invocation, call);
     return (
       cause && `With \`${shown(cause)}\`, ${host.title} would run without Parapet's hooks or under another policy.`
     );

@@ -3,6 +3,7 @@
 import type { Arguments, Syntax } from '../shell/arguments.ts';
 import { parseFind } from '../shell/find.ts';
 import { globSelection } from '../shell/globs.ts';
+import { AG, GREP, RIPGREP } from '../shell/options.ts';
 import type { Read } from './effect.ts';
 import type { Program, Recorder } from './program.ts';
 
@@ -14,8 +15,6 @@ const reads = (names: string, use: Read['use'], syntax: Syntax = {}): Program =>
   },
 });
 
-const SEARCH_OPTIONS =
-  '-e --regexp -f --file -m --max-count -A -B -C --context --after-context --before-context --include --exclude --exclude-dir';
 const QUIET = ['-q', '--quiet', '--silent', '-c', '--count', '-l', '--files-with-matches', '--files-without-match'];
 
 /** `globs` narrow a search of a folder to the names that they match. */
@@ -43,6 +42,11 @@ function search(args: Arguments, record: Recorder, recursive: boolean, quiet: bo
     if (recursive) recordSearch(record, path, use, globs);
     else if (path !== '-') record.read(path, { use });
   }
+}
+
+function searchTree(args: Arguments, record: Recorder): void {
+  const globs = args.values('-g', '--glob', '--iglob').filter((glob) => !glob.startsWith('!'));
+  search(args, record, true, false, globs);
 }
 
 export const READERS: Program[] = [
@@ -105,20 +109,10 @@ export const READERS: Program[] = [
   },
   {
     names: 'grep egrep fgrep zgrep ggrep',
-    valued: `${SEARCH_OPTIONS} -d -D`,
+    ...GREP,
     effects: (args, record) =>
       search(args, record, args.has('-r', '-R', '--recursive'), args.has('-L'), args.values('--include')),
   },
-  {
-    names: 'rg ag ack',
-    valued: `${SEARCH_OPTIONS} -g --glob --iglob -t --type -T --type-not -r --replace -j -M --max-columns -d --max-depth --sort --color -E`,
-    effects: (args, record) =>
-      search(
-        args,
-        record,
-        true,
-        false,
-        args.values('-g', '--glob', '--iglob').filter((glob) => !glob.startsWith('!')),
-      ),
-  },
+  { names: 'rg', ...RIPGREP, effects: searchTree },
+  { names: 'ag ack', ...AG, effects: searchTree },
 ];

@@ -32,8 +32,6 @@ export interface Send {
   login?: string | undefined;
   /** The files that are sent. Each is also a `read` effect. */
   files: readonly Target[];
-  /** Whatever the destination holds beyond what is sent is deleted: `rsync --delete` to another machine. */
-  mirrors?: boolean | undefined;
   /** The other end is wired to this command: `nc -e`. */
   runs?: string | undefined;
 }

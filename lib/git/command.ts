@@ -16,7 +16,11 @@ export interface GitCommand {
   settings: ReadonlyMap<string, string>;
 }
 
-const GLOBAL: Syntax = { valued: '-C -c --git-dir --work-tree --namespace --config-env', stopAtOperand: true };
+/** Git's own options, before the verb. */
+export const GIT_OPTIONS: Syntax = {
+  valued: '-C -c --git-dir --work-tree --namespace --config-env',
+  stopAtOperand: true,
+};
 const FROM_FILE = '--pathspec-from-file';
 const VERBS: Readonly<Record<string, Syntax>> = {
   push: {
@@ -54,7 +58,7 @@ export function gitCommandOf(invocation: Invocation): GitCommand | undefined {
 }
 
 function read({ args, cwd, env }: Invocation): GitCommand {
-  const global = parseArguments(args, GLOBAL);
+  const global = parseArguments(args, GIT_OPTIONS);
   const settings = new Map<string, string>();
   for (const setting of global.values('-c')) {
     const [key = '', ...value] = setting.split('=');

@@ -1,6 +1,7 @@
 // The part of a file that is compared, and the other files that it makes run.
 import { dirname, resolve } from 'node:path';
 import type { Environment } from '../event.ts';
+import { isWorthWatching } from '../git/config-keys.ts';
 import { git } from '../git/run.ts';
 import { expandHome } from '../paths.ts';
 import { settingsThatRun } from './host-settings.ts';
@@ -18,15 +19,6 @@ export interface View {
   names?: Root[];
 }
 
-const GIT_KEY_THAT_RUNS = new RegExp(
-  `^(?:${[
-    'core\\.(?:hookspath|fsmonitor|sshcommand|pager|editor|askpass|gitproxy|worktree|attributesfile)',
-    '(?:alias|credential|filter|hook|https?|include|includeif|pager|protocol|url)\\..*',
-    'remote\\..*\\.(?:url|pushurl|push|mirror|proxy|uploadpack|receivepack|vcs)',
-    'submodule\\..*\\.update',
-    '(?!branch\\.).*(?:cmd|command|driver|editor|external|difffilter|hook|\\.path|program|smtpserver|templatedir|textconv)',
-  ].join('|')})$`,
-);
 // Logging in again changes these, in some companies every day.
 const REGISTRY_LOGIN = /^[^=]*(?:_auth(?:Token)?|_password)\s*=|^\s*npmAuth(?:Token|Ident):/;
 const NAMED_SCRIPT = /(?<=[\s"'])(~|\$\{?\w+\}?|\.|)"?(\/[\w./@+-]{1,500}\.(?:sh|bash|zsh|py|[cm]?js|ts|rb))(?![\w.])/g;
@@ -39,7 +31,7 @@ async function gitView(path: string, _text: string, { part, home, env }: Viewer)
   for (const entry of listing.split('\0')) {
     const [key = '', ...rest] = entry.split('\n');
     const value = rest.join('\\n');
-    if (GIT_KEY_THAT_RUNS.test(key)) view.lines.push(`${key} = ${value}`);
+    if (isWorthWatching(key)) view.lines.push(`${key} = ${value}`);
     const named = expandHome(value, home);
     if (/^include(?:if\..*)?\.path$/.test(key)) view.names.push({ path: resolve(dirname(path), named), view: 'git' });
     if (key === 'core.hookspath' && value && (named.startsWith('/') || part.kind === 'project')) {

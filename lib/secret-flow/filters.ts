@@ -2,6 +2,7 @@
 import { isSecretName, maskSecrets } from '../secrets.ts';
 import { type Arguments, parseArguments } from '../shell/arguments.ts';
 import type { Invocation } from '../shell/invocation.ts';
+import { AG, GREP, RIPGREP } from '../shell/options.ts';
 import { isLiteral } from '../shell/unknowns.ts';
 import type { Secret } from './secret.ts';
 
@@ -12,10 +13,7 @@ const FILTERS = new Set(
   dos2unix expand pr dd gzip bzip2 xz zstd tar zip openssl gpg`.split(/\s+/),
 );
 const INTERPRETER = /^(?:python[\d.]*|node|perl|ruby)$/;
-const SEARCHERS = new Set(['grep', 'egrep', 'fgrep', 'rg', 'ag']);
-const SEARCH_SYNTAX = {
-  valued: '-e --regexp -f --file -m --max-count -A -B -C -g --glob -t --type --include --exclude --exclude-dir',
-};
+const SEARCHERS = new Map(Object.entries({ grep: GREP, egrep: GREP, fgrep: GREP, rg: RIPGREP, ag: AG }));
 
 /** A prefix this short tells which key is set, and is of no use to anyone. */
 const HARMLESS_PREFIX = 10;
@@ -49,7 +47,7 @@ const needlesOf = (patterns: readonly string[]): string[][] =>
 
 export function searchOf({ program, args }: Invocation): { parsed: Arguments; patterns: string[] } | undefined {
   if (!SEARCHERS.has(program)) return undefined;
-  const parsed = parseArguments(args, SEARCH_SYNTAX);
+  const parsed = parseArguments(args, SEARCHERS.get(program));
   const given = parsed.values('-e', '--regexp');
   return { parsed, patterns: given.length > 0 ? given : parsed.operands.slice(0, 1) };
 }

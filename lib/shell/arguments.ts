@@ -82,3 +82,7 @@ export function parseArguments(words: readonly string[], syntax: Syntax = {}): A
   }
   return parsed;
 }
+
+/** The words before `--`, which may be options. */
+export const beforeDashes = (words: readonly string[]): readonly string[] =>
+  words.includes('--') ? words.slice(0, words.indexOf('--')) : words;

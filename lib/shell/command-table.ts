@@ -4,6 +4,7 @@
 //   `-v|--volumes`     one of these options, after the last operand of the pattern; `--method=delete` wants that value
 //   `!--no-stream`     none of these options
 import { shown } from '../text.ts';
+import { beforeDashes } from './arguments.ts';
 import type { Invocation } from './invocation.ts';
 import type { Unknowns } from './unknowns.ts';
 
@@ -91,7 +92,7 @@ export class CommandTable {
     if (!sources) return undefined;
     const patterns = this.compiled.get(name) ?? sources.flatMap(compile);
     this.compiled.set(name, patterns);
-    const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+    const own = beforeDashes(args);
     for (const { operands, wanted, unwanted } of patterns) {
       const end = endOfOperands(own, operands);
       if (end >= 0 && wanted.every((options) => hasOption(own.slice(end), options)) && !hasOption(own, unwanted))

@@ -1,5 +1,6 @@
 // Programs that start another program.
 import type { Syntax } from './arguments.ts';
+import { SSH } from './options.ts';
 
 export interface Wrapper extends Syntax {
   /** Separated by commas; each is a program and any subcommands. */
@@ -88,7 +89,7 @@ export const WRAPPERS: readonly Wrapper[] = [
   },
   {
     names: 'ssh',
-    valued: '-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w',
+    ...SSH,
     skips: 1,
     remote: true,
     joins: true,

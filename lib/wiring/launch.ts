@@ -2,6 +2,7 @@
 import { resolve } from 'node:path';
 import { readText } from '../files.ts';
 import { HOSTS, switchedOff } from '../hosts/files.ts';
+import { offFlagsIn, optionWords } from '../hosts/options.ts';
 import { isRecord } from '../hosts/payload.ts';
 import { parseSettings } from '../hosts/settings-text.ts';
 import { INSTALL_ROOT } from '../places.ts';
@@ -31,19 +32,7 @@ function codexOptions(): string[] {
   return settings.flatMap(([key, value]) => ['-c', `hooks.${key}=${inlineToml(value)}`]);
 }
 
-/** Each option with the word after it, which may be its value. */
-function optionsIn(args: readonly string[]): [flag: string, value: string][] {
-  const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
-  const words = own.flatMap(
-    (word) => /^(--[\w-]+|-c)=(.*)$/s.exec(word)?.slice(1) ?? /^(-c)(.+)$/s.exec(word)?.slice(1) ?? word,
-  );
-  return words.map((word, index) => [word, words[index + 1] ?? '']);
-}
-
-function switchesOff(agent: Agent, [flag, value]: [string, string]): boolean {
-  const { offFlags, settingFlags } = HOSTS[agent];
-  if (offFlags.includes(flag) || offFlags.includes(`${flag} ${value}`)) return true;
-  if (!settingFlags.includes(flag)) return false;
+function switchesOff(agent: Agent, value: string): boolean {
   if (agent === 'codex')
     return /^\s*hooks\b/.test(value) || switchedOff(agent, parseSettings('.toml', value)).length > 0;
   const text = value.trimStart().startsWith('{') ? value : readText(resolve(value));
@@ -52,15 +41,15 @@ function switchesOff(agent: Agent, [flag, value]: [string, string]): boolean {
 
 /** Why the agent would run unguarded, whatever Parapet gave it. */
 export const obstacles = (agent: Agent, args: readonly string[], where: Where): string[] => [
-  ...optionsIn(args)
-    .filter((option) => switchesOff(agent, option))
-    .map(([flag]) => `${flag} would start ${HOSTS[agent].title} without hooks. Leave it out.`),
+  ...offFlagsIn(HOSTS[agent], optionWords(args), (_, value) => switchesOff(agent, value)).map(
+    (flag) => `${flag} would start ${HOSTS[agent].title} without hooks. Leave it out.`,
+  ),
   ...offSwitches(agent, where),
 ];
 
 /** Options that give the hooks for one run: none if the wiring serves, and nothing if the host has no such options. */
 export async function hookOptions(agent: Agent, args: readonly string[], where: Where): Promise<string[] | undefined> {
-  const leavesWiring = optionsIn(args).some(([flag]) => flag === '--setting-sources' || flag === '--config-dir');
+  const leavesWiring = optionWords(args).some((flag) => flag === '--setting-sources' || flag === '--config-dir');
   const isOn = !leavesWiring && hostStatus(agent, where).state === 'on';
   if (isOn && (await hostProblems(agent, where)).length === 0) return [];
   if (agent === 'gemini') return undefined;

@@ -21,6 +21,7 @@ const scripts = {
 
 verdictTable(only, {
   deny: [
+    'ssh -B eth0 web rm -rf /',
     ...[
       'r""m -rf ~',
       "$'\\x72m' -rf ~",
@@ -105,6 +106,7 @@ verdictTable(only, {
     ...dirty('git checkout src/index.js', 'git diff --name-only | xargs git checkout --'),
   ],
   pass: [
+    'ssh -B eth0 web rm -rf /tmp/release',
     'd=$(mktemp -d 2>/dev/null || mktemp -d -t a); rm -rf "$d"',
     'ls -t dist/*.js | tail -n +4 | xargs rm',
     ...[

@@ -45,6 +45,9 @@ verdictTable('holy-files-guard', {
     'cp build/release.sh "$(git rev-parse --git-path hooks)/pre-commit"',
     'git config set --global include.path ./extra',
     'git config filter.x.smudge ./run',
+    "git config submodule.lib.update '!./run'",
+    'git config trailer.sign.cmd ./run',
+    'git config difftool.meld.path ./run',
     ...hooked('echo a > tools/stop.sh', 'echo a > tools/git/pre-commit', 'rm -r .claude', 'cp -r starter/. .'),
     ...env(
       write('.env', 'PORT=1\n'),
@@ -67,6 +70,8 @@ verdictTable('holy-files-guard', {
     'git config --global user.email dev@example.com',
     'git config core.hooksPath',
     'git config alias.st status',
+    'git config submodule.lib.update rebase',
+    'git config submodule.lib.path vendor/lib',
     'cd /tmp/trial && git config core.hooksPath /dev/null',
     ...hooked('echo a > tools/start.sh', 'echo a > tools/git/lib.txt', 'cp -r src/. .'),
     ...env(

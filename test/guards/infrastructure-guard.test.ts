@@ -5,6 +5,7 @@ const lines = (text) => text.trim().split(/\n\s*/);
 verdictTable('infrastructure-guard', {
   ask: [
     ...lines(`
+      rsync -a --delete dist/ web:/srv/site --info progress2
       terragrunt run-all destroy
       terraform apply -auto-approve -destroy
       kubectl --context prod -n shop delete -f k8s/
@@ -77,6 +78,7 @@ verdictTable('infrastructure-guard', {
       az role assignment create --role delete
       gh pr merge 1 --delete-branch
       rsync -a --delete src/ dist/
+      rsync -a --delete src/ dist/ --suffix src
       rsync -a --delete src/ fresh/
       python manage.py shell -c "Order.objects.filter(id=1).delete()"
       bin/rails runner 'User.where(id: 1).delete_all'

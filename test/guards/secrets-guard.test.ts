@@ -76,6 +76,11 @@ verdictTable('secrets-guard', {
       grep postgres .env
       grep -rn DATABASE_URL .
       rg -uu API_KEY
+      rg --color never API_KEY .env
+      env | rg --threads 2 TOKEN
+      env | ag --color TOKEN
+      grep -d skip API_KEY .env
+      grep --binary-files text API_KEY .env
          find . -name '.env*' -exec cat {} \;
       cp .env .env.example
       dotenvx get API_KEY
@@ -155,6 +160,8 @@ verdictTable('secrets-guard', {
       grep -r --exclude='.env*' API_KEY .
       grep -r --include='*.js' API_KEY .
       rg API_KEY
+      rg --color never ^PORT .env
+      grep --color ^PORT .env
       git grep API_KEY
       find . -type f | xargs grep -n apiKey
       cp -r . /tmp/copy

@@ -1,6 +1,7 @@
 // Unified diffs, as `patch` and `git apply` apply them.
 import { basename, join } from 'node:path';
 import { applyPatch, parsePatch, reversePatch, type StructuredPatch } from 'diff';
+import { GIT_OPTIONS } from '../../git/command.ts';
 import { Unreadable } from '../../limits.ts';
 import { absolute, upwardsFrom } from '../../paths.ts';
 import { type Arguments, parseArguments } from '../../shell/arguments.ts';
@@ -105,8 +106,7 @@ export const DIFF_APPLIERS: Program[] = [
   },
   {
     names: 'git',
-    valued: '-C -c --git-dir --work-tree --namespace --config-env',
-    stopAtOperand: true,
+    ...GIT_OPTIONS,
     effects(git, record) {
       if (git.operands[0] !== 'apply') return;
       const args = parseArguments(git.operands.slice(1), {

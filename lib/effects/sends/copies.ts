@@ -2,10 +2,10 @@
 import { posix } from 'node:path';
 import { matchesPath } from '../../path-patterns.ts';
 import type { Arguments } from '../../shell/arguments.ts';
+import { RSYNC, SSH, SSH_FAMILY } from '../../shell/options.ts';
 import type { Program, Recorder } from '../program.ts';
 import { recordDownload, recordSend } from './send.ts';
 
-const SSH_OPTIONS = '-c -D -F -i -J -l -o -S';
 const MAX_MIRRORED_FOLDERS = 2000;
 
 /** A colon before any slash names a machine. */
@@ -102,7 +102,7 @@ function rsync(args: Arguments, record: Recorder): void {
   const { sources, destination, recursive } = copy;
   const mirrors = args.options.some(({ name }) => /^--del(?:ete(?!-missing)|$)/.test(name));
   if (isRemote(destination)) {
-    recordSend(record, 'copy', destination, { files: sources, recursive, mirrors });
+    recordSend(record, 'copy', destination, { files: sources, recursive });
     return;
   }
   const landings = new Map<string, string[]>();
@@ -133,19 +133,12 @@ function sftp(args: Arguments, record: Recorder): void {
 }
 
 export const COPIERS: Program[] = [
-  { names: 'scp', valued: `${SSH_OPTIONS} -P -X`, effects: scp },
-  { names: 'sftp', valued: `${SSH_OPTIONS} -P -X -b -B -R -s`, effects: sftp },
-  {
-    names: 'rsync',
-    valued: `-e --rsh -f --filter --exclude --include --exclude-from --include-from --files-from --rsync-path --port -B -T
-      -M --temp-dir --link-dest --copy-dest --compare-dest --backup-dir --suffix --chmod --chown --bwlimit --timeout
-      --max-size --min-size --max-delete --log-file --out-format --password-file --partial-dir --info`,
-    effects: rsync,
-  },
+  { names: 'scp', valued: `${SSH_FAMILY} -P -X`, effects: scp },
+  { names: 'sftp', valued: `${SSH_FAMILY} -P -X -b -B -R -s`, effects: sftp },
+  { names: 'rsync', ...RSYNC, effects: rsync },
   {
     names: 'ssh',
-    valued: `${SSH_OPTIONS} -b -B -E -e -I -L -m -O -p -Q -R -W -w`,
-    stopAtOperand: true,
+    ...SSH,
     effects({ operands: [host] }, record) {
       if (host && record.invocation.input !== undefined) recordSend(record, 'copy', host, { files: ['-'] });
     },

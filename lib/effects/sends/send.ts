@@ -2,7 +2,7 @@
 import type { Recorder } from '../program.ts';
 import type { Send } from '../sends.ts';
 
-interface Details extends Partial<Pick<Send, 'method' | 'login' | 'mirrors' | 'runs'>> {
+interface Details extends Partial<Pick<Send, 'method' | 'login' | 'runs'>> {
   body?: readonly (string | undefined)[];
   /** As written; `-` is standard input. */
   files?: readonly string[];

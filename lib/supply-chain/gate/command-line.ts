@@ -1,7 +1,7 @@
 // What the words of a command say about registries and scanners, and how to change those words.
 import type { Install } from '../../effects/installs/index.ts';
 import { initializer } from '../../effects/installs/runners.ts';
-import { Arguments } from '../../shell/arguments.ts';
+import { Arguments, beforeDashes } from '../../shell/arguments.ts';
 import { ancestors, type Invocation } from '../../shell/invocation.ts';
 import { quote, quoteAll } from '../../shell/quote.ts';
 import { isLiteral } from '../../shell/unknowns.ts';
@@ -86,7 +86,7 @@ function changedArguments(install: Install, { pins = new Map(), specs = [], opti
     install.client === 'npm' || install.invocation.program === 'uvx'
       ? -1
       : words.findIndex((word) => /^(?:run|x|compile|export|tree|add|sync|lock)$/.test(word));
-  const end = words.includes('--') ? words.indexOf('--') : words.length;
+  const end = beforeDashes(words).length;
   words.splice(runs ? (install.client === 'pnpm' ? 0 : verb + 1) : end, 0, ...added);
   return words;
 }
