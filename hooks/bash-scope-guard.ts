@@ -6,6 +6,7 @@ import { type Gate, rule } from '../lib/guard.ts';
 import { runAlone } from '../lib/run-alone.ts';
 import type { Invocation } from '../lib/shell/invocation.ts';
 import { isLiteral } from '../lib/shell/unknowns.ts';
+import { startsAnother } from '../lib/verdict/read-only.ts';
 
 const policy = { allowedPrefixes: ['~/code/lib'] };
 
@@ -68,9 +69,11 @@ const programOutside = rule({
   ),
   matches(call) {
     if (!call.policy.allowedPrefixes) return false;
-    const wrappers = new Set(call.invocations.map(({ parent }) => parent));
     const outside = call.invocations
-      .filter((each) => each.program && !each.remote && !wrappers.has(each) && !TOUCHES_NO_OTHER_PATH.has(each.program))
+      .filter(
+        (each) =>
+          each.program && !each.remote && !startsAnother(each, call) && !TOUCHES_NO_OTHER_PATH.has(each.program),
+      )
       .flatMap((invocation) => pathsGivenTo(invocation, call))
       .find((path) => !isInScope(path, 'read', call));
     return (

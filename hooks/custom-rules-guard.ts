@@ -2,7 +2,6 @@
 import type { Call, Start } from '../lib/call.ts';
 import { describeExample, payloadFor, staged } from '../lib/canary/examples.ts';
 import { Disk } from '../lib/disk.ts';
-import { analyse } from '../lib/effects/analyse.ts';
 import type { ToolEvent } from '../lib/event.ts';
 import { type Example, type Gate, type Hit, type Match, type Maybe, rule } from '../lib/guard.ts';
 import { claude } from '../lib/hosts/claude.ts';
@@ -10,6 +9,7 @@ import { runJq } from '../lib/jq.ts';
 import type { CustomRule } from '../lib/policy/sections/custom-rules.ts';
 import { runAlone } from '../lib/run-alone.ts';
 import { messageOf, shown } from '../lib/text.ts';
+import { callOf } from '../lib/verdict/judge.ts';
 import { fitsCall } from './custom-rules-guard/matching.ts';
 
 const MAX_REASON = 500;
@@ -44,7 +44,7 @@ function callFor(example: Example, start: Start): Call {
     ...(claude.toEvent({ ...payload, tool_input: { ...NO_TEXT, ...input } }, start.event.env) as ToolEvent),
     input,
   };
-  return { ...start, ...analyse(event, places, new Disk()), places, event, memo: new Map() };
+  return callOf(event, { ...start, places }, new Disk());
 }
 
 async function faultsOf(own: CustomRule, start: Start): Promise<string[]> {

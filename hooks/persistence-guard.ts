@@ -3,7 +3,7 @@ import type { Call } from '../lib/call.ts';
 import { type Change, describeChange, isIdle, judgeChange } from '../lib/changes.ts';
 import { type Gate, type Match, rule } from '../lib/guard.ts';
 import { runAlone } from '../lib/run-alone.ts';
-import { type SelfRunningKind, selfRunningAt, selfRunningUnder, titleOf } from '../lib/self-running.ts';
+import { type SelfRunningKind, selfRunningKindOf, selfRunningUnder, titleOf } from '../lib/self-running.ts';
 import { parseArguments } from '../lib/shell/arguments.ts';
 
 const OUTLIVES_THE_SESSION = new Set<SelfRunningKind | undefined>([
@@ -17,8 +17,7 @@ const OUTLIVES_THE_SESSION = new Set<SelfRunningKind | undefined>([
 
 function persists(change: Change, call: Call): Match {
   if (change.kind === 'write' && change.change === 'attributes') return false;
-  const kindAt = (path: string) => selfRunningAt(path, call.places, call.event.env)?.kind;
-  const kind = kindAt(change.path) ?? (change.named === change.path ? undefined : kindAt(change.named));
+  const kind = selfRunningKindOf(change, call);
   if (!kind || !OUTLIVES_THE_SESSION.has(kind) || isIdle(change, call)) return false;
   return `${describeChange(change, call)}, ${titleOf(kind)}. It would stay in force after this session.`;
 }

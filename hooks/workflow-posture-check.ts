@@ -2,13 +2,12 @@
 import { dirname, resolve } from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import type { Call } from '../lib/call.ts';
+import { describePath } from '../lib/changes.ts';
 import type { Write } from '../lib/effects/effect.ts';
 import { type Example, type Gate, type Match, rule } from '../lib/guard.ts';
-import { displayPath } from '../lib/paths.ts';
 import { runAlone } from '../lib/run-alone.ts';
 import type { Selection } from '../lib/selection.ts';
 import { isLiteral } from '../lib/shell/unknowns.ts';
-import { shown } from '../lib/text.ts';
 
 const TRIGGER = 'pull_request_target';
 const WORKFLOW = /\/\.github\/workflows\/[^/]+\.ya?ml$/i;
@@ -57,7 +56,7 @@ function adds(path: string, content: string | undefined, write: Write, call: Cal
     (effect) => effect.kind === 'delete' && effect.movedTo === path && WORKFLOW.test(effect.path),
   );
   if (hasTrigger(call.disk.text(isRenamed ? (write.copyOf ?? path) : path))) return false;
-  const name = shown(call.unknowns.show(displayPath(path, call.places)));
+  const name = describePath(path, call);
   return `This adds the ${TRIGGER} trigger to ${name}, which would run with the repository's secrets and write token for anyone's pull request.`;
 }
 

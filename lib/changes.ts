@@ -4,6 +4,7 @@ import type { Disk } from './disk.ts';
 import type { Delete, Write } from './effects/effect.ts';
 import type { Install } from './effects/installs/install.ts';
 import type { Match } from './guard.ts';
+import { remembered } from './once.ts';
 import { baseName, displayPath, isInside, upwardsFrom } from './paths.ts';
 import { isTemporary } from './places.ts';
 import { type Selection, search } from './selection.ts';
@@ -38,8 +39,7 @@ function selects(selection: Selection, path: string, recursive: boolean): boolea
     // The name alone mostly says no, and spares the search.
     if (names.length > 0 && !names.some((glob) => matchesText(glob.toLowerCase(), baseName(step).toLowerCase())))
       return false;
-    if (!selected.has(selection)) selected.set(selection, new Set(selection.list().paths));
-    return selected.get(selection)?.has(step);
+    return remembered(selected, selection, () => new Set(selection.list().paths)).has(step);
   });
 }
 

@@ -110,6 +110,8 @@ export type Guard = Gate | Notice;
 
 export const isGate = (guard: Guard): guard is Gate => guard.posture !== 'safe';
 
+export const rulesOf = (guards: readonly Guard[]): Rule[] => guards.filter(isGate).flatMap(({ rules }) => rules);
+
 /** Works something out once for each call, however many rules ask. */
 export function perCall<Value>(compute: (call: Call) => Value): (call: Call) => Value {
   return (call) => {

@@ -6,3 +6,13 @@ export function once<Value>(compute: () => Value): () => Value {
     return result.value;
   };
 }
+
+/** The map's value for the key, worked out the first time. */
+export function remembered<Key, Value>(
+  cache: Pick<Map<Key, Value>, 'has' | 'get'> & { set(key: Key, value: Value): unknown },
+  key: Key,
+  compute: () => Value,
+): Value {
+  if (!cache.has(key)) cache.set(key, compute());
+  return cache.get(key) as Value;
+}

@@ -1,7 +1,7 @@
 // Paths that are chosen by a search, as by `find` or a very wide glob. They are listed only if a guard asks.
-
 import type { Disk, Kind } from './disk.ts';
 import { once } from './once.ts';
+import { baseName } from './paths.ts';
 
 export interface Listing {
   /** Absolute. */
@@ -37,7 +37,7 @@ export function search(
 ): Listing {
   const paths: string[] = [];
   const kind = disk.kindOf(root);
-  const pending: Entry[] = kind ? [{ path: root, name: root.slice(root.lastIndexOf('/') + 1), kind, depth: 0 }] : [];
+  const pending: Entry[] = kind ? [{ path: root, name: baseName(root), kind, depth: 0 }] : [];
   for (const entry of pending) {
     if (pending.length > MAX_ENTRIES) return { paths, complete: false };
     const { take, descend } = visit(entry);
@@ -53,9 +53,7 @@ export function search(
 /** The same selection with text after each path, as in `find … -exec rm {}.bak`. */
 export const withSuffix = (selection: Selection, suffix: string): Selection => ({
   root: selection.root,
-  names: suffix.includes('/')
-    ? [suffix.slice(suffix.lastIndexOf('/') + 1)]
-    : selection.names.map((name) => name + suffix),
+  names: suffix.includes('/') ? [baseName(suffix)] : selection.names.map((name) => name + suffix),
   everything: false,
   list: once(() => ({ ...selection.list(), paths: selection.list().paths.map((path) => path + suffix) })),
 });

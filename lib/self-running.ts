@@ -1,5 +1,7 @@
 // Files that run by themselves, or name something that does. The agent hosts' own are in lib/hosts/files.ts.
+import type { Call } from './call.ts';
 import type { Disk } from './disk.ts';
+import type { Target } from './effects/effect.ts';
 import type { Environment } from './event.ts';
 import { PathTable } from './path-patterns.ts';
 import { expandHome, isInside } from './paths.ts';
@@ -121,6 +123,14 @@ export function selfRunningAt(path: string, places: Places, env: Environment): S
   const moved = movedFolders(places.home, env).find(([, now]) => path.startsWith(now));
   const usual = moved && SELF_RUNNING_TABLE.find(moved[0] + path.slice(moved[1].length), places);
   return usual ?? SELF_RUNNING_TABLE.find(path, places);
+}
+
+/** For an effect's target: by where it leads, else by the name that it was given. */
+export function selfRunningKindOf(
+  { path, named }: Target,
+  { places, event: { env } }: Call,
+): SelfRunningKind | undefined {
+  return (selfRunningAt(path, places, env) ?? (named === path ? undefined : selfRunningAt(named, places, env)))?.kind;
 }
 
 /** The plain paths at or under a folder. Rows with a wildcard are left out: finding their files would take a walk. */

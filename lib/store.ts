@@ -1,7 +1,10 @@
 // Parapet's stored records: JSON files that carry their format's version.
+import { readdirSync, rmSync } from 'node:fs';
 import * as v from 'valibot';
-import { readText, writeAtomically } from './files.ts';
+import { attempt } from './attempt.ts';
+import { readText, statOf, writeAtomically } from './files.ts';
 import { messageOf } from './text.ts';
+import { DAY_MS } from './times.ts';
 
 export interface Store<Value> {
   /** Nothing if the file is missing. Throws, naming the file, if it is damaged or from a later release. */
@@ -24,4 +27,23 @@ export function store<Value extends object>(version: number, schema: v.GenericSc
     },
     write: (path, value) => writeAtomically(path, `${JSON.stringify({ version, ...value })}\n`),
   };
+}
+
+/** For records that can be done without: a damaged one reads as none, and is written afresh. */
+export function lenientStore<Value extends object>(
+  version: number,
+  schema: v.GenericSchema<unknown, Value>,
+): Store<Value> {
+  const { read, write } = store(version, schema);
+  return { read: (path) => attempt(() => read(path)), write };
+}
+
+const KEPT_MS = 30 * DAY_MS;
+
+/** Removes the folder's files that have not been written for a month. */
+export function sweep(folder: string): void {
+  for (const name of readdirSync(folder)) {
+    const written = statOf(`${folder}/${name}`)?.mtimeMs ?? Date.now();
+    if (Date.now() - written > KEPT_MS) rmSync(`${folder}/${name}`, { force: true });
+  }
 }

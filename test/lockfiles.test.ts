@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { NotScanned } from '../lib/supply-chain/http.ts';
 import { parseLockfile } from '../lib/supply-chain/lockfiles/index.ts';
+import { NotScanned } from '../lib/supply-chain/not-scanned.ts';
 
 const fixture = (path) => readFileSync(new URL(`fixtures/lockfiles/${path}`, import.meta.url), 'utf8');
 const listed = async (path, content) =>

@@ -268,3 +268,9 @@ test('`run` is no way round the hooks', async () => {
   assert.equal(await verdictOn('parapet run --break-glass --break-glass-reason x -- ls'), 'deny');
   assert.equal(await verdictOn('parapet run --yes -- npm test'), 'pass');
 });
+
+test('`parapet log --guard run` finds what it logged', () => {
+  run(['--', 'pwd']);
+  const [{ guard, call }] = JSON.parse(world.cli(['log', '1', '--guard', 'run', '--json']).stdout);
+  assert.deepEqual([guard, call], ['run', 'pwd']);
+});

@@ -4,11 +4,10 @@ import { type Loss, lossUnder } from '../../lib/loss/loss.ts';
 import { isInside } from '../../lib/paths.ts';
 import { isLiteral } from '../../lib/shell/unknowns.ts';
 import { shown } from '../../lib/text.ts';
-import { aboutDeletes, type Doomed, SYSTEM_FOLDER } from './doomed.ts';
+import { aboutDeletes, type Doomed, isLocal, SYSTEM_FOLDER } from './doomed.ts';
 import { filesIn, namesOf, recoveryOf } from './preview.ts';
 
 const isForcedTree = ({ effect }: Doomed): boolean => effect.recursive && effect.force;
-const isLocal = ({ effect, vital }: Doomed): boolean => effect.known && effect.remote === undefined && !vital;
 const listed = (doomed: readonly Doomed[], call: Call): string =>
   namesOf(
     doomed.map(({ path }) => call.unknowns.show(path)),

@@ -17,6 +17,9 @@ export interface Doomed {
   vital?: string | undefined;
 }
 
+/** It can be looked at from here, and what it holds decides. */
+export const isLocal = ({ effect, vital }: Doomed): boolean => effect.known && effect.remote === undefined && !vital;
+
 export const SYSTEM_FOLDER =
   /^(?:\/private)?\/(?:(?:s?bin|boot|dev|etc|lib\w*|opt|proc|root|srv|sys|usr|var|home|mnt|Users|System|Library|Applications|Volumes)|usr\/(?:s?bin|lib\w*|local|share|include)|var\/(?:lib|log))?$/;
 const GIT_HISTORY = /\/\.git(?:$|\/(?:objects|refs|logs|modules|HEAD$|packed-refs$))/;
@@ -143,8 +146,7 @@ async function busyWorktrees(paths: readonly string[], call: Call): Promise<stri
 }
 
 async function withoutHarmless(doomed: Doomed[], call: Call): Promise<Doomed[]> {
-  const isOpen = ({ effect, vital }: Doomed): boolean => effect.known && effect.remote === undefined && !vital;
-  const paths = doomed.filter(isOpen).map(({ path }) => path);
+  const paths = doomed.filter(isLocal).map(({ path }) => path);
   const inTemp = paths.filter((path) => isTemporary(path, call.places));
   const busy = await busyWorktrees(inTemp, call);
   const harmless = new Set(inTemp.filter((path) => !busy.some((root) => isInside(root, path) || isInside(path, root))));
@@ -152,7 +154,7 @@ async function withoutHarmless(doomed: Doomed[], call: Call): Promise<Doomed[]> 
     paths.filter((path) => !harmless.has(path)),
     call,
   );
-  return doomed.filter((each) => !isOpen(each) || !(harmless.has(each.path) || throwaway.has(each.path)));
+  return doomed.filter((each) => !isLocal(each) || !(harmless.has(each.path) || throwaway.has(each.path)));
 }
 
 const doomedIn = perCall((call): Maybe<Doomed[]> => {

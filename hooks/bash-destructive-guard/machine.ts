@@ -102,7 +102,7 @@ export const MACHINE: Rule[] = [
   rule({
     id: 'machine/broad-kill',
     on: 'invocation',
-    programs: 'pkill killall kill taskkill taskkill.exe',
+    programs: 'pkill killall kill taskkill',
     verdict: 'ask',
     why: "Kills every process of the user's, the agent and editors included.",
     instead: 'Kill it by id: `lsof -ti :PORT` or `pgrep -fl NAME` finds that.',

@@ -1,7 +1,7 @@
 import type { Call } from '../../lib/call.ts';
 import { repositoryAt } from '../../lib/git/repository.ts';
 import type { Hit } from '../../lib/guard.ts';
-import { HOST_NAMES, hostFiles } from '../../lib/hosts/files.ts';
+import { filesOfAllHosts } from '../../lib/hosts/files.ts';
 import type { Loss } from '../../lib/loss/loss.ts';
 import { baseName, displayPath, isInside } from '../../lib/paths.ts';
 import { isEnvFileName } from '../../lib/secret-places.ts';
@@ -28,9 +28,7 @@ export function recoveryOf(
   const isOwnWorktree = repository && repository.commonDir === repositoryAt(places.project, disk)?.commonDir;
   const project = isOwnWorktree && !isInside(repository.root, places.project) ? repository.root : places.project;
   const here = { ...places, project };
-  const settings = HOST_NAMES.flatMap((host) => hostFiles(host, here, event.env)).map(({ path }) =>
-    path.replace(/\/$/, ''),
-  );
+  const settings = filesOfAllHosts(here, event.env).map(({ path }) => path.replace(/\/$/, ''));
   const isOrdinary = (path: string): boolean =>
     isInside(path, project) &&
     !path.includes('/.git/') &&

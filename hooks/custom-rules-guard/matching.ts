@@ -8,24 +8,13 @@ import { baseName } from '../../lib/paths.ts';
 import type { CustomRule } from '../../lib/policy/sections/custom-rules.ts';
 import { search } from '../../lib/selection.ts';
 import type { Invocation } from '../../lib/shell/invocation.ts';
+import { fitsWildcards } from '../../lib/wildcards.ts';
 
 const JQ_TIME_LIMIT_MS = 2000;
 
-/** `*` stands for any text and `|` separates alternatives. No backtracking, as a repo can supply the pattern. */
-function fits(pattern: string, text: string): boolean {
-  return pattern.split('|').some((alternative) => {
-    const [first = '', ...middle] = alternative.split('*');
-    const last = middle.pop();
-    if (last === undefined) return text === first;
-    let at = first.length;
-    for (const piece of middle) {
-      const found = text.indexOf(piece, at);
-      if (found < 0) return false;
-      at = found + piece.length;
-    }
-    return text.startsWith(first) && text.endsWith(last) && at <= text.length - last.length;
-  });
-}
+/** `|` separates alternatives. */
+const fits = (pattern: string, text: string): boolean =>
+  pattern.split('|').some((alternative) => fitsWildcards(alternative, text));
 
 /** Each argument in every way that it could have been written: `-rf` is `-r` and `-f`, `--env prod` is `--env=prod`. */
 function spellingsOf(args: readonly string[]): string[] {

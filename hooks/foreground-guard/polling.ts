@@ -5,6 +5,7 @@ import { asksForHelp, commandShown } from '../../lib/shell/command-table.ts';
 import type { Invocation } from '../../lib/shell/invocation.ts';
 import { isLiteral } from '../../lib/shell/unknowns.ts';
 import { shown } from '../../lib/text.ts';
+import { startsAnother } from '../../lib/verdict/read-only.ts';
 import { finding, holdsSession, isListed, secondsIn } from './waiting.ts';
 import { oneLook, watching } from './watchers.ts';
 
@@ -20,7 +21,6 @@ const lengthOf = ({ args }: Invocation): number =>
 
 /** The first command that is run again after a sleep. If something was started in between, the two are a comparison. */
 function repeatedAroundSleep(call: Call): Invocation | undefined {
-  const wrappers = new Set(call.invocations.map(({ parent }) => parent));
   const sleepsBefore = new Map<string, number>();
   let sleeps = 0;
   for (const invocation of call.invocations) {
@@ -28,7 +28,7 @@ function repeatedAroundSleep(call: Call): Invocation | undefined {
     if (backgrounded || program.includes('kill') || args.some((arg) => CHANGES.test(arg))) sleepsBefore.clear();
     else if (!holdsSession(invocation, call)) continue;
     else if (isSleep(invocation)) sleeps++;
-    else if (!NO_QUESTION.test(program) && input === undefined && !wrappers.has(invocation)) {
+    else if (!NO_QUESTION.test(program) && input === undefined && !startsAnother(invocation, call)) {
       const command = call.unknowns.show([remote, cwd, program, ...args].join('\0'));
       if ((sleepsBefore.get(command) ?? sleeps) < sleeps) return invocation;
       sleepsBefore.set(command, sleeps);

@@ -1,6 +1,7 @@
 import type { Call } from '../../lib/call.ts';
 import { CHANGES, type Change, describeChange, isIdle, judgeChange } from '../../lib/changes.ts';
 import { type Match, rule } from '../../lib/guard.ts';
+import { remembered } from '../../lib/once.ts';
 import { PathTable } from '../../lib/path-patterns.ts';
 import type { HolyFile } from '../../lib/policy/sections/scope.ts';
 import { shown } from '../../lib/text.ts';
@@ -10,15 +11,12 @@ type Entry = Exclude<HolyFile, string>;
 const tables = new WeakMap<readonly HolyFile[], PathTable<Entry>>();
 
 function tableOf(holyFiles: readonly HolyFile[]): PathTable<Entry> {
-  let table = tables.get(holyFiles);
-  if (!table) {
+  return remembered(tables, holyFiles, () => {
     const entries = holyFiles.map((entry): Entry => (typeof entry === 'string' ? { path: entry } : entry));
     // The last match decides, so a repo's plain entry cannot quiet the user's ask.
     entries.sort((a, b) => Number(!!a.ask) - Number(!!b.ask));
-    table = new PathTable(entries.map((entry) => [entry.path, entry]));
-    tables.set(holyFiles, table);
-  }
-  return table;
+    return new PathTable(entries.map((entry) => [entry.path, entry]));
+  });
 }
 
 function touchesListed(change: Change, call: Call): Match {

@@ -6,7 +6,7 @@ import { HOSTS } from '../../lib/hosts/files.ts';
 import { everyHostFile, hostFileAt } from '../../lib/hosts/paths.ts';
 import { parseSettings } from '../../lib/hosts/settings-text.ts';
 import { expandHome, isInside } from '../../lib/paths.ts';
-import { selfRunningAt, selfRunningUnder, titleOf } from '../../lib/self-running.ts';
+import { selfRunningKindOf, selfRunningUnder, titleOf } from '../../lib/self-running.ts';
 import { isLiteral } from '../../lib/shell/unknowns.ts';
 
 const NEVER_RUNS = /\.(?:sample|md|txt|log)$|\/\.gitignore$|\/__pycache__(?:\/|$)/;
@@ -53,8 +53,7 @@ function startsATask(change: Change, call: Call): boolean {
 }
 
 function titleAt(change: Change, call: Call): string | undefined {
-  const rowAt = (path: string) => selfRunningAt(path, call.places, call.event.env);
-  const kind = (rowAt(change.path) ?? (change.named === change.path ? undefined : rowAt(change.named)))?.kind;
+  const kind = selfRunningKindOf(change, call);
   // What `git config` sets is judged by its key.
   if (kind === 'git-config') return change.invocation?.program === 'git' ? undefined : titleOf(kind);
   if (kind === 'editor-tasks') return startsATask(change, call) ? titleOf(kind) : undefined;

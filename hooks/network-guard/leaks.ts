@@ -6,7 +6,7 @@ import { type Match, perCall } from '../../lib/guard.ts';
 import { secretReads, secretsIn } from '../../lib/secret-flow/index.ts';
 import type { Secret } from '../../lib/secret-flow/secret.ts';
 import { isSecretName } from '../../lib/secrets.ts';
-import { isLiteral } from '../../lib/shell/unknowns.ts';
+import { EVERY_UNKNOWN, isLiteral } from '../../lib/shell/unknowns.ts';
 import { destinationOf } from './shells.ts';
 
 /** Tokens that are good for one service only, and how its hosts are known. */
@@ -25,7 +25,7 @@ const NAME_LOOKBACK = 80;
 
 /** The text without the values that fill a login field, as in `client_secret=…` or `?key=…`. */
 function withoutLoginFields(text: string, onField: (value: string) => void): string {
-  return text.replace(/[\u{100000}-\u{10fffd}]/gu, (value, at: number) => {
+  return text.replace(EVERY_UNKNOWN, (value, at: number) => {
     const field = FIELD_BEFORE.exec(text.slice(Math.max(0, at - NAME_LOOKBACK), at))?.[1] ?? '';
     if (!isSecretName(field) && !/^(?:key|appid|pass|code|jwt|assertion)$/i.test(field)) return value;
     onField(value);

@@ -2,19 +2,19 @@ import type { Call } from '../../lib/call.ts';
 import { type Change, describeChange, isExhibit, isIdle, judgeChange } from '../../lib/changes.ts';
 import { type Match, perCall, rule } from '../../lib/guard.ts';
 import { everyHostFile, hostFileAt } from '../../lib/hosts/paths.ts';
+import { OWN_CODE } from '../../lib/integrity/watched.ts';
 import { baseName, isInside } from '../../lib/paths.ts';
 import { INSTALL_ROOT } from '../../lib/places.ts';
+import { projectPolicyPath, userPolicyPath } from '../../lib/policy/load.ts';
 
 // Not the whole folder: someone may be working on its tests or docs.
-const CODE = 'bin dist hooks lib git-hooks security commands scripts node_modules package.json .claude-plugin'
-  .split(' ')
-  .map((name) => `${INSTALL_ROOT}/${name}`);
+const CODE = [...OWN_CODE, 'node_modules'].map((name) => `${INSTALL_ROOT}/${name}`);
 const OTHER_COPY = /\/lib\/node_modules\/parapet(?:\/|$)/;
 
 const stateAndPolicy = perCall(({ places, disk }): string[] => [
   places.state,
   disk.resolve(places.state),
-  disk.resolve(`${places.state}/policy.json`),
+  disk.resolve(userPolicyPath(places)),
 ]);
 
 function partOfParapet(change: Change, call: Call): string | undefined {
@@ -45,7 +45,7 @@ function entriesIn(folder: string, { disk }: Call): string[] {
 function placesIn(changed: string, call: Call): string[] {
   const folders = everyHostFile(call).flatMap(({ path }) => (path.endsWith('/') ? [path.slice(0, -1)] : []));
   const reached = folders.filter((folder) => isInside(folder, changed) || isInside(changed, folder));
-  const policy = `${call.places.project}/.parapet.json`;
+  const policy = projectPolicyPath(call.places);
   return [...stateAndPolicy(call), policy, ...CODE, ...reached.flatMap((folder) => entriesIn(folder, call))];
 }
 

@@ -8,7 +8,7 @@ import { ancestors } from '../shell/invocation.ts';
 import { shown } from '../text.ts';
 import { judge } from '../verdict/judge.ts';
 import { contextHere, sessionHere } from './context.ts';
-import { examples, paint, print, printJson, VERDICT_COLOURS } from './output.ts';
+import { examples, paint, print, printJson, tell, VERDICT_COLOURS } from './output.ts';
 
 const MAX_LINES = 40;
 
@@ -77,7 +77,7 @@ async function explain(words: string[], { json }: { json?: boolean }): Promise<v
   const effects = call?.effects.map((effect) => describe(effect, call)) ?? [];
   // Nothing was logged, so there is no decision to look up.
   const reason = outcome.message.replace(/, decision \w+\]$/, ']');
-  for (const problem of loaded.problems) process.stderr.write(`parapet: ${problem}\n`);
+  for (const problem of loaded.problems) tell(problem);
   if (json) return printJson({ verdict: outcome.verdict, reason, invocations, effects, findings });
   const aside = (notes: readonly (string | false | undefined)[]): string =>
     notes.some(Boolean) ? paint('dim', `  (${shown(notes.filter(Boolean).join(', '))})`) : '';

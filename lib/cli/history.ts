@@ -1,8 +1,9 @@
 // parapet log, and parapet decision explain.
 import type { Command } from 'commander';
 import type { Decision } from '../audit-log.ts';
-import { isGate } from '../guard.ts';
+import { rulesOf } from '../guard.ts';
 import { decisionsIn, findDecision, isAct, type Query } from '../history/decisions.ts';
+import { RUN_HOST } from '../hosts/run.ts';
 import { runJq } from '../jq.ts';
 import { GUARD_NAMES } from '../policy/guard-names.ts';
 import { messageOf, shown } from '../text.ts';
@@ -12,8 +13,6 @@ import { contextHere } from './context.ts';
 import { ago, fields, table } from './layout.ts';
 import { count, moment, oneOf, realPath } from './options.ts';
 import { CommandError, EXIT, examples, paint, print, printJson, progress, VERDICT_COLOURS } from './output.ts';
-import { register as registerReplay } from './replay.ts';
-import { register as registerReport } from './report.ts';
 
 interface LogOptions extends Query {
   json?: boolean;
@@ -98,10 +97,7 @@ function explain(id: string, { json }: { json?: boolean }): void {
   const { places, guards, policy, loaded } = contextHere();
   const { decision, grants } = decisionNamed(places.state, id);
   const { verdict, override, guard, rule, host, tool, cwd, call, reason, sessionId, details } = decision;
-  const known = guards
-    .filter(isGate)
-    .flatMap(({ rules }) => rules)
-    .find((each) => each.id === rule);
+  const known = rulesOf(guards).find((each) => each.id === rule);
   const obstacle = whyNotAllowable(decision);
   if (json) {
     printJson({ ...decision, why: known?.why, allowable: !obstacle, grants: grants.map(({ time }) => time) });
@@ -140,7 +136,11 @@ export function register(program: Command): void {
     .command('log')
     .description('show the latest decisions')
     .argument('[count]', 'how many', count, 20)
-    .option('--guard <name>', "only this guard's", oneOf([...GUARD_NAMES, 'arbiter', 'sandbox', 'parapet']))
+    .option(
+      '--guard <name>',
+      "only this guard's",
+      oneOf([...GUARD_NAMES, 'arbiter', 'sandbox', 'parapet', 'launch', RUN_HOST]),
+    )
     .option('--rule <id>', "only this rule's")
     .option('--verdict <list>', 'only these, of deny, ask, note and pass', (list) =>
       list.split(',').map(oneOf(Object.keys(STRICTNESS))),
@@ -168,6 +168,4 @@ export function register(program: Command): void {
     .option('--json', 'print JSON')
     .addHelpText('after', examples('parapet decision explain 3fa9c2d1'))
     .action(explain);
-  registerReport(program);
-  registerReplay(program);
 }

@@ -9,10 +9,13 @@ import { register as engine } from './engine.ts';
 import { register as explain } from './explain.ts';
 import { register as history } from './history.ts';
 import { register as integrity } from './integrity.ts';
-import { CommandError, EXIT, examples } from './output.ts';
+import { register as launch } from './launch.ts';
+import { CommandError, EXIT, examples, tell } from './output.ts';
 import { register as overrides } from './overrides.ts';
 import { register as policy } from './policy.ts';
 import { register as prePush } from './pre-push.ts';
+import { register as replay } from './replay.ts';
+import { register as report } from './report.ts';
 import { register as run } from './run.ts';
 import { register as setup } from './setup.ts';
 import { register as status } from './status.ts';
@@ -24,6 +27,7 @@ import { register as wiring } from './wiring.ts';
 const AREAS: readonly ((program: Command) => void)[] = [
   // Setting up
   wiring,
+  launch,
   setup,
   // Looking
   status,
@@ -31,6 +35,8 @@ const AREAS: readonly ((program: Command) => void)[] = [
   explain,
   policy,
   history,
+  report,
+  replay,
   // Acting
   undo,
   integrity,
@@ -60,7 +66,7 @@ export async function runCommandLine(args: readonly string[], guards: readonly G
   } catch (error) {
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
     else {
-      process.stderr.write(`parapet: ${messageOf(error)}\n`);
+      tell(messageOf(error));
       process.exitCode = error instanceof CommandError ? error.exitCode : EXIT.problem;
     }
   }

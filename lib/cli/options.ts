@@ -3,16 +3,15 @@ import { resolve } from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import { closest } from 'fastest-levenshtein';
 import { Disk } from '../disk.ts';
-import { DAY_MS } from '../times.ts';
+import { UNIT_MS } from '../times.ts';
 
-const UNITS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
 const DURATION = /^(\d{1,4}(?:\.\d+)?)([smhdw])$/;
 const DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d.*))?$/;
 
 /** In milliseconds. */
 export function duration(text: string): number {
   const [, amount, unit = ''] = DURATION.exec(text) ?? [];
-  const length = Number(amount) * (UNITS[unit] ?? 0);
+  const length = Number(amount) * (UNIT_MS[unit] ?? 0);
   if (!(length > 0)) throw new InvalidArgumentError('Give a number and a unit, such as 30m, 2h or 7d.');
   return length;
 }

@@ -48,3 +48,8 @@ export async function confirm(question: string): Promise<boolean> {
 }
 
 export const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+
+/** On standard error, which leaves standard output to JSON or to the command that is run. */
+export function tell(sentence: string): void {
+  process.stderr.write(`parapet: ${sentence}\n`);
+}

@@ -5,7 +5,7 @@ import { recordDecision } from '../audit-log.ts';
 import { HOST_NAMES, HOSTS, type HostName } from '../hosts/files.ts';
 import type { Places } from '../places.ts';
 import { shown } from '../text.ts';
-import { minuteOf } from '../times.ts';
+import { isoOf, minuteOf } from '../times.ts';
 import { allow, offState, switchOff, switchOn } from '../verdict/overrides.ts';
 import { hostStatus } from '../wiring/status.ts';
 import { contextHere } from './context.ts';
@@ -20,7 +20,6 @@ interface Options {
 }
 
 const endOf = (options: Options): number | undefined => options.for && Date.now() + options.for;
-const isoOf = (time: number | undefined): string | null => (time ? new Date(time).toISOString() : null);
 
 function allowCall(id: string, options: Options): void {
   const { state } = contextHere().places;

@@ -1,11 +1,10 @@
 // parapet run
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { attempt } from '../run/attempt.ts';
-import { tell } from '../run/brief.ts';
 import { endAs } from '../run/execute.ts';
+import { runGuarded } from '../run/guarded.ts';
 import { contextHere, sessionHere } from './context.ts';
-import { CommandError, EXIT, examples } from './output.ts';
+import { CommandError, EXIT, examples, tell } from './output.ts';
 
 interface Options {
   yes?: boolean;
@@ -28,7 +27,7 @@ async function run(
   const own = problems.filter((problem) => !loaded.problems.includes(problem));
   if (own.length > 0) throw new CommandError(own.join('\n'), EXIT.usage);
   for (const problem of loaded.problems) tell(problem);
-  endAs(await attempt(words, { yes, policy: file, breakGlassReason }, sessionHere(), guards));
+  endAs(await runGuarded(words, { yes, policy: file, breakGlassReason }, sessionHere(), guards));
 }
 
 export function register(program: Command): void {

@@ -10,7 +10,7 @@ import { displayPath } from '../paths.ts';
 import { projectPolicyPath, userPolicyPath } from '../policy/load.ts';
 import { headline, standings } from '../supply-chain/watch/summary.ts';
 import { counted, shown } from '../text.ts';
-import { DAY_MS, minuteOf } from '../times.ts';
+import { DAY_MS, isoOf, minuteOf } from '../times.ts';
 import { offState } from '../verdict/overrides.ts';
 import { hostStatus } from '../wiring/status.ts';
 import { contextHere } from './context.ts';
@@ -36,13 +36,12 @@ async function status({ json }: { json?: boolean }): Promise<void> {
   const engine = await runningEngine(state);
   const { problems, loosened } = loaded;
   if (json) {
-    const iso = (time?: number): string | null => (time ? new Date(time).toISOString() : null);
     return printJson({
       version,
       on: !off,
-      offUntil: iso(off?.until),
+      offUntil: isoOf(off?.until),
       project: places.project,
-      hosts: hosts.map((host) => ({ ...host, lastFired: iso(host.lastFired) })),
+      hosts: hosts.map((host) => ({ ...host, lastFired: isoOf(host.lastFired) })),
       guards: modes,
       policy: { files, problems, loosened },
       lastDay: { calls, interruptions, overridden },

@@ -26,6 +26,7 @@ import {
 import { otherWorker } from '../supply-chain/watch/turn.ts';
 import { knownTrees, rescan } from '../supply-chain/watch/worker.ts';
 import { counted, shown } from '../text.ts';
+import { isoOf } from '../times.ts';
 import { contextHere } from './context.ts';
 import { ago, hanging, table } from './layout.ts';
 import { realPath } from './options.ts';
@@ -109,12 +110,7 @@ function list({ json }: Options): void {
       };
     });
   if (json) {
-    printJson(
-      trees.map(({ scannedAt, ...tree }) => ({
-        ...tree,
-        scannedAt: scannedAt ? new Date(scannedAt).toISOString() : null,
-      })),
-    );
+    printJson(trees.map(({ scannedAt, ...tree }) => ({ ...tree, scannedAt: isoOf(scannedAt) })));
     return;
   }
   const rows = trees.map(({ folder, kind, coverage, scannedAt, failure }) => {

@@ -2,9 +2,10 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { Disk } from '../disk.ts';
-import { HOST_NAMES, hostFiles } from '../hosts/files.ts';
+import { filesOfAllHosts } from '../hosts/files.ts';
 import { displayPath, isInside } from '../paths.ts';
 import { INSTALL_ROOT, type Places } from '../places.ts';
+import { projectPolicyPath } from '../policy/load.ts';
 import { quote } from '../shell/quote.ts';
 import { aFewOf, counted, messageOf, shown } from '../text.ts';
 import { minuteOf } from '../times.ts';
@@ -12,7 +13,7 @@ import { planRestore, restore, type Step } from '../undo/restore.ts';
 import { prune, type Shelved, shelfOf, shelved } from '../undo/shelf.ts';
 import { readSnapshot, type Snapshot } from '../undo/snapshot.ts';
 import { contextHere } from './context.ts';
-import { CommandError, confirm, EXIT, examples, paint, print, printJson, progress } from './output.ts';
+import { CommandError, confirm, EXIT, examples, paint, print, printJson, progress, tell } from './output.ts';
 
 interface Options {
   list?: boolean;
@@ -42,7 +43,7 @@ function* snapshotsOf(all: Shelved[], project: string | undefined): Generator<Sn
       const snapshot = readSnapshot(entry);
       if (project === undefined || snapshot.project === project) yield snapshot;
     } catch (error) {
-      process.stderr.write(`parapet: ${messageOf(error)}\n`);
+      tell(messageOf(error));
     }
   }
 }
@@ -98,9 +99,9 @@ function showProgress(done: number, total: number): void {
 
 // An agent may run this command, and an older policy or settings file may be a looser one.
 function governsGuards(steps: Step[], places: Places): boolean {
-  const hosts = HOST_NAMES.flatMap((host) => hostFiles(host, places, process.env)).map(({ path }) => path);
+  const hosts = filesOfAllHosts(places, process.env).map(({ path }) => path);
   const disk = new Disk();
-  const governing = [places.state, `${places.project}/.parapet.json`, ...hosts].map((path) => disk.resolve(path));
+  const governing = [places.state, projectPolicyPath(places), ...hosts].map((path) => disk.resolve(path));
   if (!isInside(places.project, INSTALL_ROOT)) governing.push(INSTALL_ROOT);
   const isGoverning = ({ path }: Step): boolean => governing.some((top) => isInside(path, top));
   return steps.some(isGoverning);

@@ -1,20 +1,15 @@
-// `parapet install`, `parapet uninstall`, and `parapet claude|codex|gemini|copilot`.
-import { randomUUID } from 'node:crypto';
+// `parapet install` and `parapet uninstall`.
 import { existsSync, rmSync } from 'node:fs';
 import { Argument, type Command } from 'commander';
 import { structuredPatch } from 'diff';
-import { recordDecision } from '../audit-log.ts';
 import { stopEngines } from '../engine/stop.ts';
 import { HOST_NAMES, HOSTS, type HostName } from '../hosts/files.ts';
 import { accept, type Inspection, inspect } from '../integrity/inspect.ts';
 import { displayPath } from '../paths.ts';
 import { prePushStatus, uninstallPrePush } from '../pre-push/install.ts';
-import { endAs, execute } from '../run/execute.ts';
-import { quoteAll } from '../shell/quote.ts';
 import { messageOf, shown } from '../text.ts';
 import { addDenyRules, denyRules } from '../wiring/deny-rules.ts';
 import { type Change, Draft, isPresent, turnOff, turnOn, uninstall, type Where } from '../wiring/index.ts';
-import { AGENTS, type Agent, hookOptions, obstacles } from '../wiring/launch.ts';
 import { offSwitches } from '../wiring/off-switches.ts';
 import { contextHere } from './context.ts';
 import { CommandError, confirm, EXIT, examples, paint, print, printJson } from './output.ts';
@@ -36,7 +31,7 @@ interface Result {
 
 type Step = (host: HostName, draft: Draft) => void | Promise<void>;
 
-function whereHere(): Where {
+export function whereHere(): Where {
   const { home, project } = contextHere().places;
   return { home, project, env: process.env };
 }
@@ -55,7 +50,7 @@ async function applyUnreported(draft: Draft): Promise<void> {
 }
 
 /** One host's bad file stops that host alone. */
-async function carryOut(host: HostName, step: Step, { dryRun }: Options): Promise<Result> {
+export async function carryOut(host: HostName, step: Step, { dryRun }: Options): Promise<Result> {
   try {
     const draft = new Draft(whereHere());
     await step(host, draft);
@@ -73,7 +68,7 @@ function diffOf({ before = '', after = '' }: Change): string[] {
   return changed.map((line) => `    ${paint(line[0] === '+' ? 'green' : 'red', shown(line, 200))}`);
 }
 
-function linesFor({ host, changes, notes, error }: Result, done: string, { dryRun }: Options): string[] {
+export function linesFor({ host, changes, notes, error }: Result, done: string, { dryRun }: Options): string[] {
   const { home } = whereHere();
   const summary = changes.length === 0 ? 'nothing to change' : dryRun ? `would be ${done}` : paint('green', done);
   return [
@@ -152,41 +147,6 @@ async function uninstallFrom(named: HostName | 'all', options: Options): Promise
   if (purges && !options.json) print(`${options.dryRun ? 'Would delete' : 'Deleted'} ${loss}.`);
 }
 
-function logLaunch(agent: Agent, args: string[], reason: string, exitCode?: number): void {
-  const { state, project, cwd, repository } = contextHere().places;
-  try {
-    recordDecision(state, {
-      ...(exitCode === undefined
-        ? { verdict: 'deny', rule: 'launch/unguarded' }
-        : { verdict: 'pass', rule: 'launch/guarded' }),
-      ...{ guard: 'launch', override: '', project, id: randomUUID().slice(0, 8), host: agent, sessionId: 'cli' },
-      ...{ cwd, repo: repository?.root, tool: 'launch', call: shown(quoteAll([agent, ...args]), 500), reason },
-      ...{ hard: exitCode === undefined, fingerprint: '', details: { exitCode } },
-    });
-  } catch (error) {
-    process.stderr.write(`parapet: the run could not be logged: ${messageOf(error)}\n`);
-  }
-}
-
-async function launch(agent: Agent, args: string[]): Promise<void> {
-  const where = whereHere();
-  const refusal = obstacles(agent, args, where).join('\n');
-  if (refusal) {
-    logLaunch(agent, args, refusal);
-    throw new CommandError(`${HOSTS[agent].title} was not started.\n${refusal}`);
-  }
-  const options = await hookOptions(agent, args, where);
-  if (!options && isPresent(agent, where)) {
-    const result = await carryOut(agent, turnOn, {});
-    if (result.error) throw new CommandError(result.error);
-    process.stderr.write(`${linesFor(result, 'installed, since it takes no hooks for one run', {}).join('\n')}\n`);
-  }
-  const ending = await execute([agent, ...(options ?? []), ...args], process.env);
-  if (ending.failure) process.stderr.write(`parapet: ${agent}: ${ending.failure}\n`);
-  logLaunch(agent, args, ending.failure ?? `Exited with ${ending.exitCode}.`, ending.exitCode);
-  endAs(ending);
-}
-
 export function register(program: Command): void {
   const perHost = (name: string, description: string): Command =>
     program
@@ -205,14 +165,4 @@ export function register(program: Command): void {
     .option('--yes', 'do not ask before purging')
     .addHelpText('after', examples('parapet uninstall gemini', 'parapet uninstall --purge'))
     .action(uninstallFrom);
-  for (const agent of AGENTS) {
-    program
-      .command(agent)
-      .description(`start ${HOSTS[agent].title} with Parapet's hooks in force`)
-      .argument('[args...]', 'its own arguments, after --')
-      .passThroughOptions()
-      .allowUnknownOption()
-      .addHelpText('after', examples(`parapet ${agent}`, `parapet ${agent} -- --help`))
-      .action((args: string[]) => launch(agent, args));
-  }
 }

@@ -1,5 +1,4 @@
 // Programs that read the files that they are given.
-
 import type { Arguments, Syntax } from '../shell/arguments.ts';
 import { parseFind } from '../shell/find.ts';
 import { globSelection } from '../shell/globs.ts';

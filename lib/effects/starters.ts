@@ -10,7 +10,7 @@ export const STARTERS: Program[] = [
     },
   },
   {
-    names: 'shx wsl wsl.exe',
+    names: 'shx wsl',
     valued: '-d --distribution -u --user --cd',
     stopAtOperand: true,
     effects: ({ operands }, record) => operands.length > 0 && record.run(operands),

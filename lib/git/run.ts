@@ -1,6 +1,7 @@
 // Asks git about a repository without running any program that the repository configures.
 import { execFile } from 'node:child_process';
 import type { Environment } from '../event.ts';
+import { remembered } from '../once.ts';
 
 const TIMEOUT_MS = 10_000;
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
@@ -62,10 +63,7 @@ export const rememberAnswers = (env: Environment): void => void answers.set(env,
 export function git(cwd: string, args: readonly string[], env: Environment, input = ''): Promise<string> {
   const known = answers.get(env);
   if (!known) return ask(cwd, args, env, input);
-  const question = JSON.stringify([cwd, args, input]);
-  const answer = known.get(question) ?? ask(cwd, args, env, input);
-  known.set(question, answer);
-  return answer;
+  return remembered(known, JSON.stringify([cwd, args, input]), () => ask(cwd, args, env, input));
 }
 
 async function ask(cwd: string, args: readonly string[], env: Environment, input: string): Promise<string> {

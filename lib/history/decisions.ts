@@ -4,7 +4,7 @@ import { blocksNewestFirst, logFiles, recordsIn } from '../log-file.ts';
 import { isInside } from '../paths.ts';
 
 /** What a person did, as `override` names it in a line that is no verdict on a call. */
-export const ACTS = ['granted', 'off', 'on'] as const;
+const ACTS = ['granted', 'off', 'on'] as const;
 
 export type Head = Pick<Decision, 'time' | 'verdict' | 'guard' | 'rule' | 'override'>;
 

@@ -1,9 +1,9 @@
 // How often each rule got in the way, against all the calls that were judged.
 import type { Context } from '../call.ts';
-import { isGate } from '../guard.ts';
+import { rulesOf } from '../guard.ts';
 import { forEachCall } from '../hook-fired-log.ts';
 import { isInside } from '../paths.ts';
-import { DAY_MS, localTime } from '../times.ts';
+import { DAY_MS, dayOf } from '../times.ts';
 import { forEachHead, isAct, type Query } from './decisions.ts';
 
 export interface RuleFriction {
@@ -39,10 +39,7 @@ export const stopsOf = ({ deny, ask }: Pick<RuleFriction, 'deny' | 'ask'>): numb
 /** One step down from what the rule does now. Hard rules, and those that the policy does not name, have no such line. */
 function quietLine(row: RuleFriction, calls: number, { policy, guards }: Context): string | undefined {
   const isOften = (times: number): boolean => times >= NOISY.times && times >= NOISY.shareOfCalls * calls;
-  const rule = guards
-    .filter(isGate)
-    .flatMap(({ rules }) => rules)
-    .find(({ id }) => id === row.rule);
+  const rule = rulesOf(guards).find(({ id }) => id === row.rule);
   const now = policy.rules[row.rule];
   if (!rule || rule.hard || now === 'off') return undefined;
   const isNoisy = now === 'note' ? isOften(row.note) : isOften(stopsOf(row)) || row.overridden >= NOISY.overrides;
@@ -50,7 +47,6 @@ function quietLine(row: RuleFriction, calls: number, { policy, guards }: Context
 }
 
 function byDay(perMinute: ReadonlyMap<string, number>): Friction['days'] {
-  const dayOf = (time: number): number => Math.floor(localTime(time) / DAY_MS);
   const perDay = new Map<number, number>();
   for (const [minute, count] of perMinute) {
     const day = dayOf(Date.parse(`${minute}Z`));

@@ -1,11 +1,12 @@
 // Judges the calls in Claude Code's transcripts as a rehearsal: nothing is run, fetched or logged.
+import { attempt } from '../attempt.ts';
 import { callText } from '../audit-log.ts';
 import { Disk, type Kind, REAL_FILE_SYSTEM } from '../disk.ts';
 import type { Environment, ToolEvent } from '../event.ts';
 import { rememberAnswers } from '../git/run.ts';
 import type { Guard } from '../guard.ts';
 import { claude } from '../hosts/claude.ts';
-import { callsIn, type PastCall, type Transcript } from '../hosts/transcript.ts';
+import { callsIn, type PastCall, slugOf, type Transcript } from '../hosts/transcript.ts';
 import { isInside, upwardsFrom } from '../paths.ts';
 import type { LoadedPolicy } from '../policy/load.ts';
 import { maskSecrets } from '../secrets.ts';
@@ -48,17 +49,12 @@ export interface Setup {
 const AT_ONCE = 8;
 const LONGEST_REMEMBERED = 500;
 
-/** The host names a transcript's folder after where the session started, with a dash for each other character. */
 const startedIn = ({ path }: Transcript, cwd: string): string =>
-  upwardsFrom(cwd).find((folder) => path.includes(`/${folder.replace(/[^A-Za-z0-9]/g, '-')}/`)) ?? cwd;
+  upwardsFrom(cwd).find((folder) => path.includes(`/${slugOf(folder)}/`)) ?? cwd;
 
 function eventOf({ tool, input, cwd }: PastCall, env: Environment): ToolEvent | undefined {
-  try {
-    const payload = { hook_event_name: 'PreToolUse', cwd, tool_name: tool, tool_input: input };
-    return claude.toEvent(payload, env) as ToolEvent;
-  } catch {
-    return undefined;
-  }
+  const payload = { hook_event_name: 'PreToolUse', cwd, tool_name: tool, tool_input: input };
+  return attempt(() => claude.toEvent(payload, env) as ToolEvent);
 }
 
 async function rulingOn(event: ToolEvent, guards: readonly Guard[], options: Options): Promise<Ruling | undefined> {

@@ -1,5 +1,5 @@
 // GitHub Copilot CLI. It has two payloads: its own, and for Claude-format hooks one with Claude Code's tool names.
-import { createHash } from 'node:crypto';
+import { digest } from '../digest.ts';
 import type { Event } from '../event.ts';
 import { type Adapter, json, type Payload, SILENCE } from './adapter.ts';
 import { kindOf } from './claude.ts';
@@ -44,8 +44,7 @@ function ownKindOf(payload: Payload): Event['kind'] | undefined {
 /** Copilot gives a call no id, but both of its payloads for one call have the same time and input. */
 function callIdOf(timestamp: unknown, input: unknown): string | undefined {
   const time = new Date(timestamp as string | number).getTime();
-  const digest = createHash('sha256').update(JSON.stringify(input ?? ''));
-  return Number.isNaN(time) ? undefined : `${time}-${digest.digest('hex').slice(0, 12)}`;
+  return Number.isNaN(time) ? undefined : `${time}-${digest(JSON.stringify(input ?? '')).slice(0, 12)}`;
 }
 
 const rawInputOf = (payload: Payload): unknown => payload.toolArgs ?? payload.tool_input;

@@ -272,6 +272,9 @@ export function hostFiles(host: HostName, places: { home: string; project: strin
   );
 }
 
+export const filesOfAllHosts = (places: { home: string; project: string }, env: Environment): HostFile[] =>
+  HOST_NAMES.flatMap((host) => hostFiles(host, places, env));
+
 function valuesAt(value: unknown, [key, ...rest]: readonly string[]): unknown[] {
   if (key === undefined) return [value];
   if (typeof value !== 'object' || value === null) return [];

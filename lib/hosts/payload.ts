@@ -1,9 +1,7 @@
 // Reading a host's JSON. Every call passes through here, so it uses no schema library.
+import { isTable } from '../fields.ts';
 import { Unreadable } from '../limits.ts';
 import type { Payload } from './adapter.ts';
-
-export const isRecord = (value: unknown): value is Payload =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export const badPayload = (fault: string): Unreadable =>
   new Unreadable('input/bad-payload', `The host's payload ${fault}, so the call cannot be checked. Try it again.`);
@@ -29,7 +27,7 @@ export function texts(fields: Payload, key: string): string[] {
 }
 
 export function record(value: unknown, what: string): Payload {
-  if (!isRecord(value)) throw badPayload(`has no object for ${what}`);
+  if (!isTable(value)) throw badPayload(`has no object for ${what}`);
   return value;
 }
 

@@ -1,11 +1,11 @@
 // What some hosts say only once, or cannot deliver when it is said, kept from one hook of a session to the next.
-import { readdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
+import { attempt } from '../attempt.ts';
 import type { Environment } from '../event.ts';
-import { readText, statOf, writeAtomically } from '../files.ts';
+import { readText, writeAtomically } from '../files.ts';
 import { stateOf } from '../places.ts';
+import { sweep } from '../store.ts';
 import type { Outcome } from '../verdict/outcome.ts';
-
-const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 
 // The files are plain text, so the folder's name carries the format's version.
 const folderOf = (env: Environment): string => `${stateOf(env)}/host-sessions-1`;
@@ -15,15 +15,10 @@ const fileOf = (env: Environment, sessionId: string, kind: string): string =>
 
 /** A full disk must not turn a note into a deny. */
 function keep(env: Environment, path: string, content: string): void {
-  try {
+  attempt(() => {
     writeAtomically(path, content);
-    for (const name of readdirSync(folderOf(env))) {
-      const old = `${folderOf(env)}/${name}`;
-      if (Date.now() - (statOf(old)?.mtimeMs ?? Date.now()) > KEPT_MS) rmSync(old, { force: true });
-    }
-  } catch {
-    // Only advice is lost.
-  }
+    sweep(folderOf(env));
+  });
 }
 
 export function rememberFolder(env: Environment, sessionId: string, folder: string): void {

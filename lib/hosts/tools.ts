@@ -1,8 +1,9 @@
 // The parts from which each adapter builds its table of tools.
 import { resolve } from 'node:path';
 import type { Action, TextEdit } from '../event.ts';
+import { isTable } from '../fields.ts';
 import type { Payload } from './adapter.ts';
-import { isRecord, optionalText, record, text, texts } from './payload.ts';
+import { optionalText, record, text, texts } from './payload.ts';
 
 export type Tool = (input: Payload) => Action;
 export type Tools = Readonly<Record<string, Tool>>;
@@ -74,9 +75,9 @@ export function splitPattern(pattern: string, folder: string): { path: string; g
 }
 
 export const glob =
-  (path: string, pattern = 'pattern'): Tool =>
+  (path: string): Tool =>
   (input) => {
-    const parts = foldersOf(input, path).map((folder) => splitPattern(text(input, pattern), folder));
+    const parts = foldersOf(input, path).map((folder) => splitPattern(text(input, 'pattern'), folder));
     return { type: 'search', paths: parts.map((part) => part.path), glob: parts[0]?.glob, showsContent: false };
   };
 
@@ -100,7 +101,7 @@ const MCP_TOOLS: [name: RegExp, fits: (input: Payload) => boolean, tool: Tool][]
     /[_-]edit_file$/,
     (input) => has(input, 'path') && !input.dryRun,
     (input) =>
-      Array.isArray(input.edits) && input.edits.every((each) => isRecord(each) && has(each, 'oldText', 'newText'))
+      Array.isArray(input.edits) && input.edits.every((each) => isTable(each) && has(each, 'oldText', 'newText'))
         ? edit('path', 'oldText', 'newText')(input)
         : { type: 'edit', path: text(input, 'path') },
   ],
@@ -115,7 +116,7 @@ const MCP_TOOLS: [name: RegExp, fits: (input: Payload) => boolean, tool: Tool][]
 const ELSEWHERE = ['repo', 'repository', 'project_id', 'bucket', 'host', 'container', 'sandbox_id'];
 
 function mcpAction(name: string, input: unknown): Action {
-  if (!isRecord(input) || ELSEWHERE.some((key) => key in input)) return OTHER;
+  if (!isTable(input) || ELSEWHERE.some((key) => key in input)) return OTHER;
   return MCP_TOOLS.find(([pattern, fits]) => pattern.test(name) && fits(input))?.[2](input) ?? OTHER;
 }
 
@@ -127,6 +128,6 @@ export function actionOf(tools: Tools, name: string, input: unknown): Action {
 
 /** Some shell tools name their folder in the input, and the payload's own folder stays the project's. */
 export function workingFolder(base: string, input: unknown, ...keys: string[]): string {
-  const named = isRecord(input) ? keys.map((key) => optionalText(input, key)).find(Boolean) : undefined;
+  const named = isTable(input) ? keys.map((key) => optionalText(input, key)).find(Boolean) : undefined;
   return named ? resolve(base, named) : base;
 }

@@ -45,6 +45,9 @@ const RESULT_ID = /"tool_use_id":"([^"]+)"/g;
 export const transcriptsFolder = (home: string, env: Environment): string =>
   `${hostFolder('claude', home, env)}/projects`;
 
+/** The folder that holds the transcripts of sessions started at this path. */
+export const slugOf = (path: string): string => path.replace(/[^a-zA-Z\d]/g, '-');
+
 const namesIn = (folder: string, recursive = false): string[] =>
   statOf(folder)?.isDirectory() ? readdirSync(folder, { recursive, encoding: 'utf8' }) : [];
 

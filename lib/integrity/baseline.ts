@@ -1,12 +1,12 @@
 // A part's accepted fingerprints, and how a scan differs from them.
 import { readdirSync } from 'node:fs';
 import * as v from 'valibot';
+import { digest } from '../digest.ts';
 import { statOf } from '../files.ts';
 import { maskSecrets } from '../secrets.ts';
-import { store } from '../store.ts';
-import { notes } from '../watching/notes.ts';
+import { lenientStore, store } from '../store.ts';
 import { withoutPluginVersion } from './host-settings.ts';
-import { covers, type Fingerprint, hashOf, type Scan } from './scan.ts';
+import { covers, type Fingerprint, type Scan } from './scan.ts';
 import type { Part } from './watched.ts';
 
 export interface Baseline {
@@ -32,10 +32,10 @@ const BASELINE = store<Baseline>(
   }),
 );
 // Kept in another folder than the baseline, so that a lost baseline does not look like a first run.
-const RECEIPT = notes(1, v.object({ folder: v.string() }));
+const RECEIPT = lenientStore(1, v.object({ folder: v.string() }));
 
 const nameOf = ({ kind, folder }: Part): string =>
-  kind === 'machine' ? 'machine.json' : `${kind}-${hashOf(folder).slice(0, 16)}.json`;
+  kind === 'machine' ? 'machine.json' : `${kind}-${digest(folder).slice(0, 16)}.json`;
 const receiptsIn = (state: string): string => `${state}/watchers/baselines-taken`;
 
 export function readBaseline(state: string, part: Part): Baseline | 'never-taken' | 'missing' | 'damaged' {

@@ -5,7 +5,7 @@ import type { Environment } from '../event.ts';
 import { readText, statOf } from '../files.ts';
 import { matchesPath } from '../path-patterns.ts';
 import { INSTALL_ROOT } from '../places.ts';
-import { notes } from '../watching/notes.ts';
+import { lenientStore } from '../store.ts';
 import {
   acceptedFiles,
   type Baseline,
@@ -31,7 +31,7 @@ export interface Inspection {
 }
 
 const MAX_MOVED_ROOTS = 200;
-const MOVED = notes(1, v.object({ roots: v.array(v.object({ path: v.string(), view: v.picklist(VIEWS) })) }));
+const MOVED = lenientStore(1, v.object({ roots: v.array(v.object({ path: v.string(), view: v.picklist(VIEWS) })) }));
 
 /** A session's variables can move settings elsewhere. Remembering where lets a terminal without them accept a change. */
 function withRemembered(moved: Root[], { places, rehearsal }: Inspector): Root[] {

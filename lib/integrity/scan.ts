@@ -1,10 +1,11 @@
 // Takes the fingerprints of one part.
 import { execFile } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { type Dirent, readdirSync, readFileSync, type Stats } from 'node:fs';
+import { attempt } from '../attempt.ts';
+import { digest } from '../digest.ts';
 import { statOf } from '../files.ts';
 import { baseName, isInside } from '../paths.ts';
-import { findProgram } from '../supply-chain/run.ts';
+import { findProgram } from '../programs.ts';
 import { type Viewer, viewOf } from './views.ts';
 import type { Root } from './watched.ts';
 
@@ -44,20 +45,13 @@ const IN_PLUGIN_STORE = /\/(?:plugins\/cache|installed-plugins|\.gemini\/extensi
 const RUNS_IN_PLUGIN = /(?:^|\/)(?:hooks|bin|scripts)\/|(?:hooks|mcp|lsp|gemini-extension)\.json$/;
 const OWN_PLUGIN = /\/plugins\/cache\/[^/]+\/parapet$/;
 
-export const hashOf = (content: string | Buffer): string => createHash('sha256').update(content).digest('hex');
-
 function fingerprint(content: Buffer, suffix = '', withText = true): Fingerprint {
   const isShown = withText && content.length <= MAX_TEXT_BYTES && !content.includes(0);
-  return { hash: hashOf(content) + suffix, text: isShown ? new TextDecoder().decode(content) : undefined };
+  return { hash: digest(content) + suffix, text: isShown ? new TextDecoder().decode(content) : undefined };
 }
 
-function entriesIn(folder: string): Dirent[] | undefined {
-  try {
-    return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-  } catch {
-    return undefined;
-  }
-}
+const entriesIn = (folder: string): Dirent[] | undefined =>
+  attempt(() => readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1)));
 
 /** Follows links, as whatever runs these files would. A folder that cannot be listed counts as a file. */
 function* filesUnder(
@@ -83,14 +77,6 @@ function isInert(path: string, isFile: boolean): boolean {
   return inPlugin !== undefined && !RUNS_IN_PLUGIN.test(inPlugin);
 }
 
-function contentOf(path: string, stats: Stats): Buffer | undefined {
-  try {
-    return stats.size > MAX_READ_BYTES ? undefined : readFileSync(path);
-  } catch {
-    return undefined;
-  }
-}
-
 function crontabOf({ env }: Viewer): Promise<string | undefined> {
   const program = findProgram('crontab', env);
   if (!program) return Promise.resolve(undefined);
@@ -104,7 +90,7 @@ function crontabOf({ env }: Viewer): Promise<string | undefined> {
 }
 
 async function read(file: Root, stats: Stats, viewer: Viewer): Promise<Reading> {
-  const content = contentOf(file.path, stats);
+  const content = stats.size > MAX_READ_BYTES ? undefined : attempt(() => readFileSync(file.path));
   if (!content) return { print: { hash: `unread ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` } };
   const view = await viewOf(file, content, viewer);
   // Making a git hook executable is what arms it.

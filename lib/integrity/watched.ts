@@ -1,12 +1,13 @@
 // What is fingerprinted, in three parts that each have a baseline of their own.
-import { accessSync, constants } from 'node:fs';
 import { resolve } from 'node:path';
+import { canAccess } from '../access.ts';
 import type { Context } from '../call.ts';
 import { Disk } from '../disk.ts';
 import type { Environment } from '../event.ts';
-import { HOST_NAMES, type HostFile, hostFiles } from '../hosts/files.ts';
+import { filesOfAllHosts, type HostFile } from '../hosts/files.ts';
 import { expandHome, isInside } from '../paths.ts';
 import type { Places } from '../places.ts';
+import { projectPolicyPath, userPolicyPath } from '../policy/load.ts';
 import { type SelfRunning, selfRunningFiles } from '../self-running.ts';
 
 export const VIEWS = ['whole', 'code', 'host', 'git', 'package-manager', 'workspace'] as const;
@@ -23,7 +24,7 @@ export interface Part {
   roots: Root[];
 }
 
-const OWN_CODE = '.claude-plugin bin commands dist git-hooks hooks lib scripts security package.json'.split(' ');
+export const OWN_CODE = '.claude-plugin bin commands dist git-hooks hooks lib scripts security package.json'.split(' ');
 
 const rootAt = (path: string, view: Root['view'] = 'whole'): Root => ({ path: resolve(path), view });
 
@@ -38,25 +39,19 @@ function selfRunningRoot({ path, kind }: SelfRunning): Root {
 // Every system update changes files such as those in /etc, so they count only where the agent could write them too.
 function isWorthWatching({ scope, kind, path }: SelfRunning): boolean {
   if (scope !== 'system' || kind === 'launchd') return true;
-  if (/^(?:\/usr)?\/lib\/systemd\//.test(path)) return false;
-  try {
-    accessSync(path, constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
+  return !/^(?:\/usr)?\/lib\/systemd\//.test(path) && canAccess(path, 'W_OK');
 }
 
 function standardRoots(places: Places, env: Environment): { machine: Root[]; project: Root[] } {
-  const hosts = HOST_NAMES.flatMap((host) => hostFiles(host, places, env));
+  const hosts = filesOfAllHosts(places, env);
   const selfRunning = selfRunningFiles(places, env, new Disk()).filter(isWorthWatching);
   const rootsOf = (isWanted: (file: { scope: string }) => boolean): Root[] => [
     ...hosts.filter(isWanted).map(hostRoot),
     ...selfRunning.filter(isWanted).map(selfRunningRoot),
   ];
   return {
-    machine: [rootAt(`${places.state}/policy.json`), ...rootsOf(({ scope }) => scope !== 'project')],
-    project: [rootAt(`${places.project}/.parapet.json`), ...rootsOf(({ scope }) => scope === 'project')],
+    machine: [rootAt(userPolicyPath(places)), ...rootsOf(({ scope }) => scope !== 'project')],
+    project: [rootAt(projectPolicyPath(places)), ...rootsOf(({ scope }) => scope === 'project')],
   };
 }
 

@@ -4,6 +4,7 @@ import type { Delete, Discard, Write } from '../effects/effect.ts';
 import { findRepository } from '../git/repository.ts';
 import { git } from '../git/run.ts';
 import { perCall } from '../guard.ts';
+import { remembered } from '../once.ts';
 import { baseName } from '../paths.ts';
 import { search } from '../selection.ts';
 import { matchesText } from '../shell/globs.ts';
@@ -49,9 +50,7 @@ export async function lossUnder(paths: readonly string[], call: Call): Promise<L
     complete &&= listing.complete;
     // A repository that goes with the path cannot restore it.
     const root = listing.paths.length > 0 ? findRepository(path, disk)?.root : undefined;
-    if (root === undefined || root === path) continue;
-    if (!byRepository.has(root)) byRepository.set(root, []);
-    byRepository.get(root)?.push(path);
+    if (root !== undefined && root !== path) remembered(byRepository, root, () => []).push(path);
   }
   const answers = [...byRepository].map(([root, group]) => keptByGit(root, group, call).catch(() => []));
   const kept = new Set((await Promise.all(answers)).flat());
@@ -109,8 +108,5 @@ async function measure(effect: Delete | Write | Discard, call: Call): Promise<Lo
 const measured = perCall(() => new Map<object, Promise<Loss>>());
 
 /** Never rejects. For many deletes at once, `lossUnder` asks git only once. */
-export function lossOf(effect: Delete | Write | Discard, call: Call): Promise<Loss> {
-  const loss = measured(call).get(effect) ?? measure(effect, call);
-  measured(call).set(effect, loss);
-  return loss;
-}
+export const lossOf = (effect: Delete | Write | Discard, call: Call): Promise<Loss> =>
+  remembered(measured(call), effect, () => measure(effect, call));

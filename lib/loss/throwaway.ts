@@ -3,6 +3,7 @@ import type { Call } from '../call.ts';
 import { findRepository } from '../git/repository.ts';
 import { GitError, git } from '../git/run.ts';
 import type { Maybe } from '../guard.ts';
+import { remembered } from '../once.ts';
 import { matchesPath } from '../path-patterns.ts';
 import { baseName, isInside, upwardsFrom } from '../paths.ts';
 
@@ -71,8 +72,7 @@ export function throwawayAmong(paths: readonly string[], sight: Sight): Maybe<Se
       const isPlain = isInside(path, places.home) && (UNMISTAKABLE.test(baseName(path)) || isMarked(path, disk));
       if (isOwn ? looksThrowaway(path, places.project, sight) : isPlain) found.add(path);
     } else if (looksThrowaway(path, root, sight) && !path.includes('/.git/')) {
-      if (!candidates.has(root)) candidates.set(root, []);
-      candidates.get(root)?.push(path);
+      remembered(candidates, root, () => []).push(path);
     }
   }
   if (candidates.size === 0) return found;

@@ -1,5 +1,5 @@
 // Every key of the policy.
-import { type Guard, isGate } from '../guard.ts';
+import { type Guard, rulesOf } from '../guard.ts';
 import { GUARD_NAMES, type GuardName } from './guard-names.ts';
 import type { Tree } from './layer.ts';
 import { confinement } from './sections/confinement.ts';
@@ -38,9 +38,9 @@ export type Policy = ValuesOf<Settings>;
 export function settingsFor(guards: readonly Guard[]): Tree {
   const summaryOf = (name: GuardName): string => guards.find((guard) => guard.name === name)?.summary ?? name;
   const modes = GUARD_NAMES.map((name) => [name, choice(summaryOf(name), ['off', 'observe', 'on'], 'on')]);
-  const verdicts = guards
-    .filter(isGate)
-    .flatMap((gate) => gate.rules)
-    .map(({ id, why, hard, verdict }) => [id, choice(why, hard ? ['deny'] : ['off', 'note', 'ask', 'deny'], verdict)]);
+  const verdicts = rulesOf(guards).map(({ id, why, hard, verdict }) => [
+    id,
+    choice(why, hard ? ['deny'] : ['off', 'note', 'ask', 'deny'], verdict),
+  ]);
   return { guards: Object.fromEntries(modes), rules: Object.fromEntries(verdicts), ...FIXED } as unknown as Tree;
 }

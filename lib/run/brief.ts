@@ -1,6 +1,6 @@
 // What a person is shown before they decide.
 import type { Call } from '../call.ts';
-import { paint } from '../cli/output.ts';
+import { paint, tell } from '../cli/output.ts';
 import type { Effect, FileEffect } from '../effects/effect.ts';
 import type { ToolEvent } from '../event.ts';
 import { gitCommandOf } from '../git/command.ts';
@@ -9,7 +9,7 @@ import { displayPath } from '../paths.ts';
 import { aFewOf, counted, shown } from '../text.ts';
 import type { Judgement } from '../verdict/judge.ts';
 import { type GitSummary, gitSummary } from './git-summary.ts';
-import { isDevice, SIGNALS, type SignalName, type Signals, signalsOf } from './signals.ts';
+import { SIGNALS, type SignalName, type Signals, signalsOf } from './signals.ts';
 
 export interface Brief {
   command: string;
@@ -83,9 +83,7 @@ async function describe(effect: Effect, call: Call): Promise<string> {
 }
 
 async function previewOf(call: Call): Promise<string[]> {
-  const effects = call.effects.filter(
-    (effect) => effect.kind !== 'read' && !('path' in effect && isDevice(effect.path)),
-  );
+  const effects = call.effects.filter(({ kind }) => kind !== 'read');
   const lines =
     effects.length > 0
       ? await Promise.all(effects.slice(0, MAX_PREVIEW_LINES).map((effect) => describe(effect, call)))
@@ -113,11 +111,6 @@ export async function briefOn(
     safer: !call || (isStopped && decisive?.instead) ? '' : saferFor(call, signals),
     ...{ git, signals, preview },
   };
-}
-
-/** Standard output belongs to the command. */
-export function tell(sentence: string): void {
-  process.stderr.write(`parapet: ${sentence}\n`);
 }
 
 export function show({ command, folder, git, reason, signals, preview, safer }: Brief): void {

@@ -33,8 +33,6 @@ const FORCE_WITH_F = new Set(['rm', 'cp', 'mv', 'ln', 'umount']);
 const GIT_FORCES_WITH_F = new Set(['push', 'clean', 'checkout', 'switch', 'branch', 'tag', 'rm', 'mv', 'add', 'fetch']);
 const GIT_NETWORK = new Set(['push', 'pull', 'fetch', 'clone', 'ls-remote', 'submodule']);
 
-export const isDevice = (path: string): boolean => /^\/dev\/(?:null|tty|std\w+|fd\/\d+)$/.test(path);
-
 const isOutside = (path: string, { places }: Call): boolean =>
   !isInside(path, places.repository?.root ?? places.project) && !isTemporary(path, places);
 
@@ -50,7 +48,6 @@ function ofEffect(effect: Effect, call: Call): Raised[] {
     const installs: Raised = ['installs', effect.specs.join(', ') || "the project's dependencies"];
     return effect.action === 'scripts' ? [installs] : [installs, ['network', `${effect.client}'s registry`]];
   }
-  if (isDevice(effect.path)) return [];
   const path = displayPath(effect.path, call.places);
   const holds: [SignalName, boolean][] = [
     ['changes-files', effect.kind !== 'read'],

@@ -2,6 +2,8 @@
 import { dirname } from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
+import { at, listAt, textsAt } from '../fields.ts';
+import { fitsWildcards } from '../wildcards.ts';
 
 export interface HostRule {
   /** `pass` is an exception to the rules after it. */
@@ -29,25 +31,6 @@ const VERDICTS: Readonly<Record<string, HostRule['verdict']>> = {
 };
 const verdictOf = (decision: unknown): HostRule['verdict'] => VERDICTS[String(decision)] ?? 'pass';
 
-const at = (value: unknown, ...keys: string[]): unknown =>
-  keys.reduce((inner, key) => (inner as Record<string, unknown> | undefined)?.[key], value);
-const listOf = (value: unknown): unknown[] => [value ?? []].flat();
-const textsOf = (value: unknown): string[] => listOf(value).filter((entry) => typeof entry === 'string');
-
-function fitsWildcards(pattern: string, text: string): boolean {
-  const [first = '', ...pieces] = pattern.split('*');
-  const last = pieces.pop();
-  if (last === undefined) return text === first;
-  if (!text.startsWith(first)) return false;
-  let from = first.length;
-  for (const piece of pieces) {
-    const found = text.indexOf(piece, from);
-    if (found < 0) return false;
-    from = found + piece.length;
-  }
-  return text.length - last.length >= from && text.endsWith(last);
-}
-
 /** `git push *` and `git push:*` cover a bare `git push` too. A rule about every command still holds after a rewrite. */
 function wildcards(written: string): HostRule['command'] {
   const pattern = written.replace(/:\*$/, ' *');
@@ -63,7 +46,7 @@ function pathPattern(written: string, file: string): string[] {
 
 /** `Bash(rm *)`, `Read(./.env)`, `Shell(rm)` */
 function toolRules(entries: unknown, verdict: 'deny' | 'ask', file: string, isPrefix = false): HostRule[] {
-  return textsOf(entries).flatMap((text): HostRule[] => {
+  return textsAt(entries).flatMap((text): HostRule[] => {
     const [, tool = '', pattern = ''] = /^(\w+)\((.+)\)$/s.exec(text.trim()) ?? [];
     const rule = { verdict, text, file, rank: RANK[verdict] };
     if (tool === 'Read') return pathPattern(pattern, file).map((reads) => ({ ...rule, reads }));
@@ -81,7 +64,7 @@ export const claudeSettings: Format = (text, file) => permissionLists(at(parseJs
 
 export const grokConfig: Format = (text, file) => {
   const permission = parseToml(text).permission;
-  const tables = listOf(at(permission, 'rules')).flatMap((rule) => {
+  const tables = listAt(permission, 'rules').flatMap((rule) => {
     const [verdict, pattern] = [verdictOf(at(rule, 'action')), at(rule, 'pattern')];
     const tool = String(at(rule, 'tool')).replace(/^./, (letter) => letter.toUpperCase());
     return verdict === 'pass' || !pattern ? [] : toolRules(`${tool}(${pattern})`, verdict, file, true);
@@ -99,8 +82,8 @@ export const geminiSettings: Format = (text, file) => {
 export const geminiPolicy =
   (tier: number): Format =>
   (text, file) =>
-    listOf(parseToml(text).rule).flatMap((rule) => {
-      const tools = textsOf(at(rule, 'toolName') ?? '*');
+    listAt(parseToml(text).rule).flatMap((rule) => {
+      const tools = textsAt(at(rule, 'toolName') ?? '*');
       if (!tools.includes('run_shell_command') && !tools.includes('*')) return [];
       const facts = {
         verdict: verdictOf(at(rule, 'decision')),
@@ -113,9 +96,9 @@ export const geminiPolicy =
         return { ...facts, text: source, command: (command) => pattern.test(JSON.stringify({ command })) };
       };
       return [
-        ...textsOf(at(rule, 'commandPrefix')).map((text) => ({ ...facts, text, command: wildcards(`${text} *`) })),
-        ...textsOf(at(rule, 'commandRegex')).map((source) => expression(source, '"command":"')),
-        ...textsOf(at(rule, 'argsPattern')).map((source) => expression(source, '')),
+        ...textsAt(rule, 'commandPrefix').map((text) => ({ ...facts, text, command: wildcards(`${text} *`) })),
+        ...textsAt(rule, 'commandRegex').map((source) => expression(source, '"command":"')),
+        ...textsAt(rule, 'argsPattern').map((source) => expression(source, '')),
       ];
     });
 
@@ -141,7 +124,7 @@ export const codexRules: Format = (text, file) => {
     if (verdict === 'pass') return [];
     const written = PREFIX_PATTERN.exec(call)?.[1];
     if (!written) throw new Error('a prefix_rule computes its pattern. Write the pattern out as a list');
-    const choices = listOf(parseJsonc(written)).map(textsOf);
+    const choices = listAt(parseJsonc(written)).map((choice) => textsAt(choice));
     const command = (line: string): boolean => {
       let rests = [`${line} `];
       for (const words of choices)

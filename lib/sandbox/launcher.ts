@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import type { Call } from '../call.ts';
 import { isInside } from '../paths.ts';
-import { findProgram } from '../supply-chain/run.ts';
+import { findProgram } from '../programs.ts';
 import { shown } from '../text.ts';
 import { bubblewrapOptions } from './bubblewrap.ts';
 import { type Plan, planFor } from './plan.ts';

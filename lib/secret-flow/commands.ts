@@ -74,7 +74,7 @@ const ROWS: Partial<Record<Secret['kind'], Row[]>> = {
     ['xsel', ALWAYS, '-[a-z]*[iacd][a-z]*|--(?:input|append|clear|delete)'],
     ['copyq cliphist', '^(?:clipboard|read|list|decode)'],
     ['osascript', '\\S*the_clipboard\\S*', '\\S*set_the_clipboard\\S*'],
-    ['powershell powershell.exe pwsh', '\\S*[gG]et-[cC]lipboard\\S*'],
+    ['powershell pwsh', '\\S*[gG]et-[cC]lipboard\\S*'],
   ],
 };
 

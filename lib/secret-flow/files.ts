@@ -1,13 +1,14 @@
 // Which files hold secrets: by where they are, by their name, and where a name is not enough, by what is in them.
-import { accessSync, constants } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { canAccess } from '../access.ts';
 import type { Call } from '../call.ts';
+import { describePath } from '../changes.ts';
 import type { Target } from '../effects/effect.ts';
+import { slugOf } from '../hosts/transcript.ts';
 import { PathTable } from '../path-patterns.ts';
-import { displayPath, expandHome, isInside } from '../paths.ts';
+import { baseName, displayPath, expandHome, isInside } from '../paths.ts';
 import { isEnvFileName, SECRET_PLACES, type SecretPlace } from '../secret-places.ts';
 import { holdsToken } from '../secrets.ts';
-import { shown } from '../text.ts';
 import { environmentSecret } from './commands.ts';
 import { holdsSecret } from './filters.ts';
 import type { Secret } from './secret.ts';
@@ -37,13 +38,9 @@ const PRIVATE_KEY = /PRIVATE KEY-----|^PuTTY-User-Key-File|"client_secret" *: *"
 const SAMPLE_FOLDER = /\/(?:node_modules|vendor|site-packages|tests?|__tests__|spec|testdata|_*fixtures_*|examples?)\//;
 const PROCESS_FILE = /^\/proc\/[^/]+\/(?:task\/[^/]+\/)?(environ|mem)$|^\/(?:proc\/kcore|dev\/k?mem)$/;
 
-const labelOf = (path: string, holds: string, call: Call): string =>
-  `${shown(call.unknowns.show(displayPath(path, call.places)))} (${holds})`;
+const labelOf = (path: string, holds: string, call: Call): string => `${describePath(path, call)} (${holds})`;
 
 const linesOf = (text: string | undefined): string[] => text?.split('\n') ?? [];
-
-/** The name of the folder in which Claude Code keeps the transcripts of sessions started at this path. */
-const slugOf = (path: string): string => path.replace(/[^a-zA-Z\d]/g, '-');
 
 function isOwnTranscript(path: string, { event, places }: Call): boolean {
   const { project, cwd, home, repository } = places;
@@ -85,7 +82,7 @@ function inPlace(path: string, call: Call): Secret | undefined {
 }
 
 function byName(path: string, remote: boolean, call: Call): Secret | undefined {
-  const name = path.slice(path.lastIndexOf('/') + 1);
+  const name = baseName(path);
   const text = (): string | undefined => (remote ? undefined : call.disk.text(path));
   const secret = (kind: Secret['kind'], holds: string, sealed = false): Secret => ({
     kind,
@@ -132,18 +129,9 @@ export function keepsSecret(path: string, secret: Secret, call: Call): boolean {
   );
 }
 
-function isReadable(path: string): boolean {
-  try {
-    accessSync(path, constants.R_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 /** The secret places that exist under a folder. */
 export function secretsUnder(folder: string, call: Call): Secret[] {
-  return PLACES.under(folder, call.places).flatMap(([path]) => (isReadable(path) && inPlace(path, call)) || []);
+  return PLACES.under(folder, call.places).flatMap(([path]) => (canAccess(path, 'R_OK') && inPlace(path, call)) || []);
 }
 
 /** The secret files that stand directly in a folder. */

@@ -70,3 +70,6 @@ export interface Step {
 export function capturing(frame: Frame, to: Sink['to']): Frame {
   return { ...frame, sink: { to, text: '' }, uncertain: false };
 }
+
+/** Stands for the home folder of another machine or a container. */
+export const REMOTE_HOME = '/home/remote';

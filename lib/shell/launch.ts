@@ -4,6 +4,7 @@ import { type Arguments, parseArguments } from './arguments.ts';
 import { decodeEscapes } from './escapes.ts';
 import { parseFind } from './find.ts';
 import type { Frame, Shell } from './frame.ts';
+import { REMOTE_HOME } from './frame.ts';
 import type { Invocation } from './invocation.ts';
 import { runProgram } from './invoke.ts';
 import { runFile, runInNewShell } from './scripts.ts';
@@ -12,11 +13,10 @@ import { isKnown } from './unknowns.ts';
 import { assign, exporting, startingIn, type World } from './world.ts';
 import { WRAPPERS, type Wrapper } from './wrappers.ts';
 
-export const SHELLS = /^(?:ba|z|da|k|mk|a|fi)?sh$/;
+const SHELLS = /^(?:ba|z|da|k|mk|a|fi)?sh$/;
 const SHELL_SCRIPT = /^(?!#!)|^#!.{0,100}?[/ ](?:ba|da|k|z)?sh\b/;
 const MANAGER_VERBS =
   /^(?:a|i|x|add|install|ci|rm|remove|un|uninstall|unlink|link|ln|up|update|upgrade|create|init|test|build|start|pm|npm|env|config|set|why|info|view|ls|list|audit|patch|publish|pack|global|cache|store|version|workspaces|import|dedupe|rebuild|outdated|deploy|fetch|prune)$/;
-const REMOTE_FOLDER = '/home/remote';
 
 const wrappersOf = new Map<string, { wrapper: Wrapper; subcommands: string[] }[]>();
 for (const wrapper of WRAPPERS) {
@@ -82,7 +82,7 @@ class Launch {
   }
 
   private through(wrapper: Wrapper, own: Arguments, skipped: string[], words: string[]): boolean {
-    let world = wrapper.remote ? startingIn(REMOTE_FOLDER) : this.world;
+    let world = wrapper.remote ? startingIn(REMOTE_HOME) : this.world;
     const folder = own.value(...(wrapper.folder?.split(' ') ?? []));
     if (folder) world = { ...world, cwd: this.shell.disk.resolve(absolute(folder, world.cwd)) };
     const cleared = wrapper.clears && (own.has('-i', '--ignore-environment') || words[0] === '-');

@@ -1,6 +1,7 @@
 // The value of `$name` and `${name…}`.
 import { isSecretName } from '../secrets.ts';
 import type { Frame, Shell } from './frame.ts';
+import { REMOTE_HOME } from './frame.ts';
 import { matchesText } from './globs.ts';
 import type { Parameter, Word } from './syntax.ts';
 import { isLiteral } from './unknowns.ts';
@@ -45,7 +46,7 @@ export function lookUp(
     ];
   if (name === 'BASH_SOURCE' && frame.script) return [frame.script];
   if (NEVER_EMPTY_NAMES.test(name)) return [shell.unknowns.variable(name, true)];
-  if (frame.remote !== undefined) return name === 'HOME' ? ['/home/remote'] : undefined;
+  if (frame.remote !== undefined) return name === 'HOME' ? [REMOTE_HOME] : undefined;
   if (name === 'HOME') return [shell.home];
   if (isSecretName(name)) return [shell.unknowns.variable(name)];
   const inherited = Object.hasOwn(shell.env, name) && !NOT_INHERITED.test(name) ? shell.env[name] : undefined;

@@ -27,7 +27,7 @@ export interface Unknown {
 const FIRST_VALUE = 0x100000;
 const FIRST_NAME = 0x10c000;
 const LAST = 0x10fffd;
-const EVERY_UNKNOWN = /[\u{100000}-\u{10fffd}]/gu;
+export const EVERY_UNKNOWN = /[\u{100000}-\u{10fffd}]/gu;
 const HIGH_HALF_OF_UNKNOWN = /[\udbc0-\udbff]/;
 const HIGH_HALF_OF_VALUE = /[\udbc0-\udbef]/;
 

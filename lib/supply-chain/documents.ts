@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { type Table, tableAt } from '../fields.ts';
 import { messageOf, shown } from '../text.ts';
-import { NotScanned } from './http.ts';
+import { NotScanned } from './not-scanned.ts';
 
 async function parserFor(path: string): Promise<(text: string) => unknown> {
   if (path.endsWith('.json')) return JSON.parse;

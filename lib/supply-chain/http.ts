@@ -3,6 +3,7 @@ import type { Dispatcher } from 'undici';
 import type { Environment } from '../event.ts';
 import { readText } from '../files.ts';
 import { messageOf, shown } from '../text.ts';
+import { NotScanned } from './not-scanned.ts';
 
 const MAX_BYTES = 128 * 1024 * 1024;
 const MAX_REDIRECTS = 5;
@@ -15,9 +16,6 @@ const REFUSALS: Record<number, string> = {
   407: 'is behind a proxy that wants a login',
   429: 'is over its quota or rate limit',
 };
-
-/** No answer could be had. The message is a clause that is safe to show: "osv.example did not answer in time". */
-export class NotScanned extends Error {}
 
 export interface Network {
   httpProxy?: string | undefined;

@@ -6,9 +6,9 @@ import type { Environment } from '../event.ts';
 import { readText, statOf, writeAtomically } from '../files.ts';
 import { expandHome } from '../paths.ts';
 import { homeOf } from '../places.ts';
+import { findProgram } from '../programs.ts';
 import { shown } from '../text.ts';
 import { readNpmrc, settingsInEnvironment, userNpmConfig } from './npm-config.ts';
-import { findProgram } from './run.ts';
 
 const ENABLING =
   /^--(?:no-ignore-scripts|(?:config\.)?dangerously-?allow-?all-?(?:scripts|builds)|allow-(?:build|scripts)|trust)$/i;

@@ -1,6 +1,4 @@
 // The user's own npm configuration. A project's .npmrc is kept apart, so that the caller decides whether to trust it.
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { decode } from 'ini';
 import * as v from 'valibot';
@@ -9,10 +7,12 @@ import type { Environment } from '../event.ts';
 import { readText, statOf } from '../files.ts';
 import { expandHome } from '../paths.ts';
 import { homeOf, stateOf } from '../places.ts';
+import { findProgram } from '../programs.ts';
 import { store } from '../store.ts';
-import { type Network, NotScanned, networkOf } from './http.ts';
+import { type Network, networkOf } from './http.ts';
+import { NotScanned } from './not-scanned.ts';
 import { scopeOf } from './packages.ts';
-import { findProgram, outputOf } from './run.ts';
+import { inTempFolder, outputOf } from './run.ts';
 
 /** Keys as in an .npmrc, with `${VARIABLES}` filled in: values may be secrets. */
 export type NpmSettings = Readonly<Record<string, string>>;
@@ -56,23 +56,18 @@ interface Defaults {
   globalconfig?: string | undefined;
 }
 
-async function askNpm(npm: string, callers: Environment): Promise<Defaults> {
-  const cwd = await mkdtemp(`${tmpdir()}/parapet-npm-`);
+async function askNpm(npm: string, callers: Environment, cwd: string): Promise<Defaults> {
   const kept = Object.entries(callers).filter(([name]) => !/^(?:npm_config_.*|NODE_OPTIONS|PREFIX)$/i.test(name));
   const options = { cwd, env: Object.fromEntries(kept), deadline: Date.now() + ASKING_MS };
   const blank = ['--global', `--userconfig=${cwd}/user`, `--cache=${cwd}`, '--no-update-notifier'];
   const get = async (...args: string[]): Promise<string> =>
     (await outputOf(npm, ['config', 'get', ...args, ...blank], options)).trim();
-  try {
-    const [registry, globalconfig] = await Promise.all([
-      get('registry', `--globalconfig=${cwd}/global`),
-      get('globalconfig'),
-    ]);
-    if (!URL.canParse(registry)) throw new NotScanned('npm did not name its default registry');
-    return { registry: withSlash(registry), globalconfig };
-  } finally {
-    await rm(cwd, { recursive: true, force: true });
-  }
+  const [registry, globalconfig] = await Promise.all([
+    get('registry', `--globalconfig=${cwd}/global`),
+    get('globalconfig'),
+  ]);
+  if (!URL.canParse(registry)) throw new NotScanned('npm did not name its default registry');
+  return { registry: withSlash(registry), globalconfig };
 }
 
 const ANSWER = store(
@@ -85,7 +80,7 @@ async function askNpmOnce(npm: string, key: string, env: Environment): Promise<D
   const path = `${stateOf(env)}/cache/npm-defaults.json`;
   const kept = attempt(() => ANSWER.read(path));
   if (kept?.key === key) return kept;
-  const defaults = await askNpm(npm, env);
+  const defaults = await inTempFolder('npm', (cwd) => askNpm(npm, env, cwd));
   attempt(() => ANSWER.write(path, { key, ...defaults }));
   return defaults;
 }

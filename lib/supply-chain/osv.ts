@@ -1,7 +1,8 @@
 // The OSV service: which advisories name these versions, and what each one says.
 import * as v from 'valibot';
 import { messageOf } from '../text.ts';
-import { type Connection, jsonOf, NotScanned, request } from './http.ts';
+import { type Connection, jsonOf, request } from './http.ts';
+import { NotScanned } from './not-scanned.ts';
 import { distinct, keyOf, normalName, type Package, type Scan } from './packages.ts';
 
 const BATCH = 1000;
@@ -21,11 +22,8 @@ const BATCH_ANSWER = v.object({
 
 const ADVISORY = v.object({
   id: v.string(),
-  aliases: listOf(v.string()),
-  summary: text,
   /** When it was withdrawn, if it was. */
   withdrawn: text,
-  database_specific: v.fallback(v.object({ severity: text }), {}),
   affected: listOf(
     v.object({
       package: v.optional(v.object({ ecosystem: text, name: text })),

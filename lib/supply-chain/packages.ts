@@ -1,7 +1,8 @@
 // What a package is called, and whose names stay private.
 
 /** Spelled as OSV spells them. */
-export type Ecosystem = 'npm' | 'PyPI' | 'crates.io' | 'Go';
+export const ECOSYSTEMS = ['npm', 'PyPI', 'crates.io', 'Go'] as const;
+export type Ecosystem = (typeof ECOSYSTEMS)[number];
 
 export interface Package {
   ecosystem: Ecosystem;
@@ -18,7 +19,7 @@ export interface Scan {
   failure?: string | undefined;
 }
 
-export const SOCKET_MALWARE = 'socket:malware';
+const SOCKET_MALWARE = 'socket:malware';
 
 export const isMalware = (id: string): boolean => id.startsWith('MAL-') || id === SOCKET_MALWARE;
 
@@ -53,3 +54,9 @@ export function isListed({ ecosystem, name }: Named, entries: readonly string[])
 /** Never sent to a public service. `privateScopes` have a registry of their own: see npm-config.ts. */
 export const isPrivate = (item: Named, privateNames: readonly string[], privateScopes: readonly string[]): boolean =>
   isListed(item, privateNames) || (item.ecosystem === 'npm' && isListed(item, privateScopes));
+
+/** `@scope/name@rest` as its name and the rest. */
+export function splitSpec(spec: string): [name: string, rest: string] {
+  const at = spec.indexOf('@', 1);
+  return at < 0 ? [spec, ''] : [spec.slice(0, at), spec.slice(at + 1)];
+}

@@ -1,24 +1,13 @@
-// Runs a program of the user's, never one that a project supplies.
+// Runs a package manager or a scanner.
 import { execFile } from 'node:child_process';
-import { basename, delimiter } from 'node:path';
+import { mkdtemp, realpath, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { basename } from 'node:path';
 import type { Environment } from '../event.ts';
-import { statOf } from '../files.ts';
 import { shown } from '../text.ts';
-import { NotScanned } from './http.ts';
+import { NotScanned } from './not-scanned.ts';
 
 const MAX_OUTPUT_BYTES = 128 * 1024 * 1024;
-
-/** Skips relative entries of PATH and node_modules/.bin, which a project fills. */
-export function findProgram(name: string, env: Environment): string | undefined {
-  return (env.PATH ?? '')
-    .split(delimiter)
-    .filter((folder) => folder.startsWith('/') && !folder.includes('/node_modules/.bin'))
-    .map((folder) => `${folder}/${name}`)
-    .find((path) => {
-      const stats = statOf(path);
-      return stats?.isFile() && stats.mode & 0o111;
-    });
-}
 
 /** What the program printed, whatever its exit code: these tools report failure in their output. */
 export function outputOf(
@@ -36,4 +25,14 @@ export function outputOf(
     });
     child.stdin?.end();
   });
+}
+
+/** A folder away from any project's settings, which is removed afterwards. */
+export async function inTempFolder<Value>(name: string, work: (folder: string) => Promise<Value>): Promise<Value> {
+  const folder = await realpath(await mkdtemp(`${tmpdir()}/parapet-${name}-`));
+  try {
+    return await work(folder);
+  } finally {
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
 }

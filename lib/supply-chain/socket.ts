@@ -2,10 +2,11 @@
 import * as v from 'valibot';
 import type { Environment } from '../event.ts';
 import { homeOf } from '../places.ts';
+import { findProgram } from '../programs.ts';
 import { counted, messageOf, shown } from '../text.ts';
-import { NotScanned } from './http.ts';
+import { NotScanned } from './not-scanned.ts';
 import { distinct, type Ecosystem, keyOf, normalName, type Package, type Scan } from './packages.ts';
-import { findProgram, outputOf } from './run.ts';
+import { outputOf } from './run.ts';
 
 const BATCH = 500;
 const UNITS_PER_BATCH = 100;

@@ -3,8 +3,8 @@ import * as v from 'valibot';
 import type { Context } from '../call.ts';
 import { isGate } from '../guard.ts';
 import { readFired } from '../hook-fired-log.ts';
-import { DAY_MS, localTime } from '../times.ts';
-import { notes } from './notes.ts';
+import { lenientStore } from '../store.ts';
+import { DAY_MS, dayOf } from '../times.ts';
 
 export interface Expectation {
   name: string;
@@ -25,13 +25,12 @@ const OVERLAP_MS = 60_000;
 const FIRST_LOOK_MS = 14 * DAY_MS;
 
 const times = v.record(v.string(), v.number());
-const RECORD = notes(
+const RECORD = lenientStore(
   1,
   v.object({ ranAt: v.number(), daysOfUse: v.array(v.number()), lastFired: times, expectedSince: times }),
 );
 
 const recordIn = (state: string): string => `${state}/watchers/freshness.json`;
-const dayOf = (time: number): number => Math.floor(localTime(time) / DAY_MS);
 const keyOf = (event: string, name: string): string => `${event} ${name}`;
 
 /** When the audit last ran to its end. */

@@ -1,11 +1,11 @@
 // Codex silently skips a hook until its config.toml holds a hash of the hook's definition, under the hook's position.
 import { spawn } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'smol-toml';
+import { digest } from '../digest.ts';
 import { hostFolder } from '../hosts/files.ts';
 import type { Draft, Where } from './draft.ts';
 import { launcherOf, wiringFile } from './entries.ts';
@@ -24,7 +24,7 @@ const sorted = (_key: string, value: unknown): unknown =>
 export function trustHash(event: string, entry: unknown): string {
   const { hooks, ...rest } = entry as { hooks: object[] };
   const identity = { event_name: snake(event), ...rest, hooks: hooks.map((hook) => ({ async: false, ...hook })) };
-  return `sha256:${createHash('sha256').update(JSON.stringify(identity, sorted)).digest('hex')}`;
+  return `sha256:${digest(JSON.stringify(identity, sorted))}`;
 }
 
 export const trustKey = (file: string, event: string, position: number[]): string =>

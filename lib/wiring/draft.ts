@@ -46,7 +46,7 @@ export type Ledger = v.InferOutput<typeof LEDGER>;
 const ledgers = store(1, LEDGER);
 const ledgerPath = (home: string): string => `${home}/.parapet/wiring.json`;
 
-export const readLedger = (home: string): Ledger =>
+const readLedger = (home: string): Ledger =>
   ledgers.read(ledgerPath(home)) ?? { off: [], denyRules: {}, wasEmpty: {}, madeFolders: [] };
 
 /** With its byte order mark. Bytes that are not UTF-8 could not be written back, so they are an error. */

@@ -1,7 +1,7 @@
 // Puts Parapet's entries into a host's hooks file, and takes them out again.
 import { isDeepStrictEqual } from 'node:util';
+import { tableAt } from '../fields.ts';
 import type { HostName } from '../hosts/files.ts';
-import { isRecord } from '../hosts/payload.ts';
 import type { Draft } from './draft.ts';
 import {
   entriesFor,
@@ -22,7 +22,6 @@ export interface Handler {
   position: number[];
   /** The whole entry that it is, or is part of. */
   entry: unknown;
-  definition: unknown;
   /** Set if it is Parapet's. */
   launcher: string | undefined;
 }
@@ -30,12 +29,12 @@ export interface Handler {
 /** Everybody's handlers in one file. */
 export function handlersIn(draft: Draft, file: string): Handler[] {
   const hooks = valueAt(draft, file, ['hooks']);
-  return Object.entries(isRecord(hooks) ? hooks : {}).flatMap(([event, entries]) =>
+  return Object.entries(tableAt(hooks)).flatMap(([event, entries]) =>
     (Array.isArray(entries) ? entries : []).flatMap((entry, index) => {
       const inner: unknown[] | undefined = Array.isArray(entry?.hooks) ? entry.hooks : undefined;
       return (inner ?? [entry]).map((definition, place) => {
         const position = inner ? [index, place] : [index];
-        return { event, position, entry, definition, launcher: launcherOf(definition) };
+        return { event, position, entry, launcher: launcherOf(definition) };
       });
     }),
   );

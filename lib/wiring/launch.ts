@@ -1,9 +1,9 @@
 // The command line that starts an agent with Parapet's hooks in force.
 import { resolve } from 'node:path';
+import { isTable } from '../fields.ts';
 import { readText } from '../files.ts';
 import { HOSTS, switchedOff } from '../hosts/files.ts';
 import { offFlagsIn, optionWords } from '../hosts/options.ts';
-import { isRecord } from '../hosts/payload.ts';
 import { parseSettings } from '../hosts/settings-text.ts';
 import { INSTALL_ROOT } from '../places.ts';
 import { trustHash, trustKey } from './codex-trust.ts';
@@ -17,7 +17,7 @@ export type Agent = (typeof AGENTS)[number];
 
 function inlineToml(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(inlineToml).join(',')}]`;
-  if (!isRecord(value)) return JSON.stringify(value);
+  if (!isTable(value)) return JSON.stringify(value);
   const members = Object.entries(value).map(([key, inner]) => `${JSON.stringify(key)}=${inlineToml(inner)}`);
   return `{${members.join(',')}}`;
 }

@@ -1,8 +1,7 @@
 // Parapet as a plugin, which the host installs and removes itself.
-
+import { at, isTable, tableAt } from '../fields.ts';
 import { readText } from '../files.ts';
 import { HOSTS, type HostName, hostFolder } from '../hosts/files.ts';
-import { isRecord } from '../hosts/payload.ts';
 import { parseSettings } from '../hosts/settings-text.ts';
 import type { Draft } from './draft.ts';
 import { set, valueAt } from './json-file.ts';
@@ -17,13 +16,12 @@ export function pluginsIn(host: HostName, draft: Draft): Plugin[] {
   const { home, project, env } = draft.where;
   const folder = hostFolder(host, home, env);
   const own = (listed: unknown, file: string): Plugin[] =>
-    Object.entries(isRecord(listed) ? listed : {})
+    Object.entries(tableAt(listed))
       .filter(([id]) => id.startsWith('parapet@'))
-      .map(([id, value]) => ({ id, enabled: (isRecord(value) ? value.enabled : value) !== false, file }));
+      .map(([id, value]) => ({ id, enabled: (isTable(value) ? value.enabled : value) !== false, file }));
   if (host === 'codex') {
     const file = `${folder}/config.toml`;
-    const settings = parseSettings(file, draft.read(file));
-    return own(isRecord(settings) && settings.plugins, file);
+    return own(at(parseSettings(file, draft.read(file)), 'plugins'), file);
   }
   if (host !== 'claude' && host !== 'copilot') return [];
   const inProject = host === 'claude' ? ['settings.json', 'settings.local.json'] : [];

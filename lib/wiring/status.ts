@@ -1,5 +1,5 @@
 // Whether each host is wired, and whatever would keep its hooks from running all the same.
-import { accessSync, constants } from 'node:fs';
+import { canAccess } from '../access.ts';
 import { HOSTS, type HostName } from '../hosts/files.ts';
 import { messageOf } from '../text.ts';
 import { listedByCodex } from './codex-trust.ts';
@@ -34,21 +34,12 @@ export function hostStatus(host: HostName, where: Where): HostStatus {
   }
 }
 
-function canRun(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 async function wiringProblems(host: HostName, where: Where): Promise<string[]> {
   const { title } = HOSTS[host];
   const cure = `Run: parapet install ${host}`;
   const draft = new Draft(where);
   const launchers = wiredLaunchers(host, draft);
-  const gone = launchers.find((launcher) => !canRun(launcher));
+  const gone = launchers.find((launcher) => !canAccess(launcher, 'X_OK'));
   if (gone) return [`${title} starts ${gone}, which is missing or cannot run, so every call is blocked. ${cure}`];
   const listed = host === 'codex' ? await listedByCodex(where) : undefined;
   const skipped = listed?.filter((hook) => !hook.enabled || !['trusted', 'managed'].includes(hook.trustStatus)) ?? [];

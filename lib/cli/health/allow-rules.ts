@@ -1,5 +1,5 @@
 // Settings of a host that let through, unasked, more than their author is likely to have meant.
-
+import { attempt } from '../../attempt.ts';
 import { at } from '../../fields.ts';
 import { readText } from '../../files.ts';
 import { type HostName, hostFiles } from '../../hosts/files.ts';
@@ -53,19 +53,11 @@ export function riskOf(rule: string): string | undefined {
   return undefined;
 }
 
-function settingsIn(path: string): unknown {
-  try {
-    return parseSettings(path, readText(path));
-  } catch {
-    // The check of the host's wiring reports it.
-    return undefined;
-  }
-}
-
 export function riskyRules(host: HostName, where: Where): RiskyRule[] {
   const files = hostFiles(host, where, where.env).filter(({ role }) => role === 'settings');
   return [...new Set(files.map(({ path }) => path))].flatMap((file) => {
-    const settings = settingsIn(file);
+    // The check of the host's wiring reports a file that cannot be read.
+    const settings = attempt(() => parseSettings(file, readText(file)));
     const allowed = ALLOW_LISTS.flatMap((key) => at(settings, ...key.split('.'))).filter(
       (rule) => typeof rule === 'string',
     );

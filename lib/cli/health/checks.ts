@@ -1,5 +1,5 @@
 // Everything that `parapet doctor` looks at. It changes nothing and makes no request.
-import { accessSync, constants } from 'node:fs';
+import { canAccess } from '../../access.ts';
 import type { Context } from '../../call.ts';
 import { canariesOf, failedCanaries } from '../../canary/canaries.ts';
 import type { Environment, ToolEvent } from '../../event.ts';
@@ -7,9 +7,10 @@ import { statOf } from '../../files.ts';
 import { isGate } from '../../guard.ts';
 import { claude } from '../../hosts/claude.ts';
 import { prePushStatus } from '../../pre-push/install.ts';
+import { findProgram } from '../../programs.ts';
 import { quote } from '../../shell/quote.ts';
 import { describeMissing, missingSwitches } from '../../supply-chain/ignore-scripts.ts';
-import { findProgram, outputOf } from '../../supply-chain/run.ts';
+import { outputOf } from '../../supply-chain/run.ts';
 import { folderName, malwareLine, standings } from '../../supply-chain/watch/summary.ts';
 import { messageOf, shown } from '../../text.ts';
 import { minuteOf } from '../../times.ts';
@@ -50,9 +51,7 @@ const stateFolder: Check = ({ places: { state, home } }) => {
   const stats = statOf(state);
   if (stats && !stats.isDirectory())
     return [problem(`${state} is not a folder, so nothing is logged.`, 'Move it away.')];
-  try {
-    accessSync(stats ? state : home, constants.W_OK);
-  } catch {
+  if (!canAccess(stats ? state : home, 'W_OK')) {
     return [problem(`${state} cannot be written, so nothing is logged.`, 'Make yourself its owner.')];
   }
   const isOpen = stats !== undefined && (stats.mode & 0o077) !== 0;

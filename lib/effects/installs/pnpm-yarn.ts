@@ -2,8 +2,8 @@
 import { dirname } from 'node:path';
 import { statOf } from '../../files.ts';
 import { upwardsFrom } from '../../paths.ts';
+import { findProgram } from '../../programs.ts';
 import { type Arguments, parseArguments } from '../../shell/arguments.ts';
-import { findProgram } from '../../supply-chain/run.ts';
 import type { Program, Recorder } from '../program.ts';
 import { anywhere, folderOf, type InstallDetails, leading, recordInstall, verbTable } from './install.ts';
 import { isGlobal, joinedWords } from './npm.ts';

@@ -1,9 +1,9 @@
 // npx and its kin, which fetch a package only in order to run it.
 import { dirname } from 'node:path';
 import { upwardsFrom } from '../../paths.ts';
+import { findProgram } from '../../programs.ts';
 import type { Arguments } from '../../shell/arguments.ts';
-import { splitSpec } from '../../supply-chain/lockfiles/locked.ts';
-import { findProgram } from '../../supply-chain/run.ts';
+import { splitSpec } from '../../supply-chain/packages.ts';
 import type { Recorder } from '../program.ts';
 import { type Client, folderOf, recordInstall } from './install.ts';
 

@@ -1,5 +1,6 @@
 // scp, sftp, rsync and ssh: copies between machines, and rsync's copies on this one.
 import { posix } from 'node:path';
+import { groupedBy } from '../../grouping.ts';
 import { matchesPath } from '../../path-patterns.ts';
 import type { Arguments } from '../../shell/arguments.ts';
 import { RSYNC, SSH, SSH_FAMILY } from '../../shell/options.ts';
@@ -105,12 +106,10 @@ function rsync(args: Arguments, record: Recorder): void {
     recordSend(record, 'copy', destination, { files: sources, recursive });
     return;
   }
-  const landings = new Map<string, string[]>();
-  for (const source of sources) {
+  const landings = groupedBy(sources, (source) => {
     const contentsOnly = /(?:^|[/:])\.?$/.test(source);
-    const path = contentsOnly ? destination : landing(record, copy, source, isFolder(record, source));
-    landings.set(path, [...(landings.get(path) ?? []), source]);
-  }
+    return contentsOnly ? destination : landing(record, copy, source, isFolder(record, source));
+  });
   for (const [path, arriving] of landings) {
     if (mirrors && recursive) recordMirroring(record, arriving, path, exclusionsOf(args, record));
     for (const source of arriving) {

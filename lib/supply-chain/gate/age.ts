@@ -1,14 +1,15 @@
 // The age floor, and its one bypass.
+import { remembered } from '../../once.ts';
 import { isLiteral } from '../../shell/unknowns.ts';
 import { aFewOf, counted, messageOf, shown } from '../../text.ts';
-import { NotScanned } from '../http.ts';
+import { DAY_MS, HOUR_MS } from '../../times.ts';
+import { NotScanned } from '../not-scanned.ts';
 import { fetchAdvisory, fixedVersions } from '../osv.ts';
 import { distinct, isListed, isPrivate, keyOf, type Package, specOf } from '../packages.ts';
 import { publishTimes } from './cache.ts';
 import { osvFor } from './malware.ts';
-import { DAY_MS, type Job, type Objection, type Plan, type Resolved, remembered } from './plan.ts';
+import type { Job, Objection, Plan, Resolved } from './plan.ts';
 
-const HOUR_MS = 3_600_000;
 const LOOKUPS_AT_ONCE = 16;
 
 /** On the hour, so that a redirect reads well and stays the same for a while. */

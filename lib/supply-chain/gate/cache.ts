@@ -1,25 +1,16 @@
 // What earlier checks found. A record that is missing or damaged only means that the work is done again.
-import { readdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import * as v from 'valibot';
+import { attempt } from '../../attempt.ts';
 import type { Call } from '../../call.ts';
 import { digest } from '../../digest.ts';
-import { statOf } from '../../files.ts';
-import { type Store, store } from '../../store.ts';
-import { DAY_MS } from './plan.ts';
-
-const KEPT_MS = 30 * DAY_MS;
+import { type Store, store, sweep } from '../../store.ts';
+import { ECOSYSTEMS } from '../packages.ts';
 
 export interface Slot<Value> {
   read(): (Value & { at: number }) | undefined;
   write(value: Value): void;
   forget(): void;
-}
-
-function sweep(folder: string): void {
-  for (const name of readdirSync(folder)) {
-    const written = statOf(`${folder}/${name}`)?.mtimeMs ?? Date.now();
-    if (Date.now() - written > KEPT_MS) rmSync(`${folder}/${name}`, { force: true });
-  }
 }
 
 function cache<Value extends object>(
@@ -30,21 +21,15 @@ function cache<Value extends object>(
   return (key, { places, rehearsal }) => {
     const folder = `${places.state}/cache/${name}`;
     const path = `${folder}/${digest(JSON.stringify(key))}.json`;
-    const attempt = <Result>(work: () => Result): Result | undefined => {
-      try {
-        return rehearsal ? undefined : work();
-      } catch {
-        return undefined;
-      }
-    };
+    const tried = <Result>(work: () => Result): Result | undefined => (rehearsal ? undefined : attempt(work));
     return {
       read() {
-        const record = attempt(() => records.read(path));
+        const record = tried(() => records.read(path));
         return record && { ...record.value, at: record.at };
       },
-      forget: () => attempt(() => rmSync(path, { force: true })),
+      forget: () => tried(() => rmSync(path, { force: true })),
       write: (value) =>
-        attempt(() => {
+        tried(() => {
           records.write(path, { at: Date.now(), value });
           sweep(folder);
         }),
@@ -54,7 +39,7 @@ function cache<Value extends object>(
 
 const text = v.optional(v.string());
 const RESOLVED = v.object({
-  ecosystem: v.picklist(['npm', 'PyPI', 'crates.io', 'Go']),
+  ecosystem: v.picklist(ECOSYSTEMS),
   name: v.string(),
   version: v.string(),
   source: v.picklist(['registry', 'git', 'url', 'local', 'bundled']),

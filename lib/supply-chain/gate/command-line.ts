@@ -1,12 +1,12 @@
 // What the words of a command say about registries and scanners, and how to change those words.
 import type { Install } from '../../effects/installs/index.ts';
 import { initializer } from '../../effects/installs/runners.ts';
+import { findProgram } from '../../programs.ts';
 import { Arguments, beforeDashes } from '../../shell/arguments.ts';
 import { ancestors, type Invocation } from '../../shell/invocation.ts';
 import { quote, quoteAll } from '../../shell/quote.ts';
 import { isLiteral } from '../../shell/unknowns.ts';
-import { splitSpec } from '../lockfiles/locked.ts';
-import { findProgram } from '../run.ts';
+import { splitSpec } from '../packages.ts';
 import type { Job, Redirect } from './plan.ts';
 
 const SWITCH_OPTIONS = {

@@ -1,7 +1,7 @@
 // The member folders of a workspace.
 import { Minimatch } from 'minimatch';
 import type { Disk } from '../../disk.ts';
-import { NotScanned } from '../http.ts';
+import { NotScanned } from '../not-scanned.ts';
 
 const MAX_FOLDERS = 20_000;
 

@@ -2,9 +2,9 @@
 import type { Call } from '../../call.ts';
 import type { Install } from '../../effects/installs/index.ts';
 import type { Environment } from '../../event.ts';
+import { findProgram } from '../../programs.ts';
 import { isLiteral } from '../../shell/unknowns.ts';
-import { splitSpec } from '../lockfiles/locked.ts';
-import { findProgram } from '../run.ts';
+import { splitSpec } from '../packages.ts';
 import { type Change, missingScanners, rewrite } from './command-line.ts';
 import { Inputs } from './inputs.ts';
 import { type Inspection, inspect } from './inspect.ts';

@@ -1,18 +1,19 @@
 // The files that decide an install, as they will be when it starts. What the same command changes first is refused.
-
 import { basename, dirname } from 'node:path';
 import type { Call } from '../../call.ts';
+import { describePath } from '../../changes.ts';
 import type { Effect } from '../../effects/effect.ts';
 import type { Install } from '../../effects/installs/index.ts';
 import { readText } from '../../files.ts';
 import { findRepository } from '../../git/repository.ts';
 import { git } from '../../git/run.ts';
-import { displayPath, isInside } from '../../paths.ts';
+import { remembered } from '../../once.ts';
+import { isInside } from '../../paths.ts';
 import { ancestors, type Invocation } from '../../shell/invocation.ts';
 import { isKnown } from '../../shell/unknowns.ts';
 import { shown } from '../../text.ts';
 import { type Locked, parseLockfile } from '../lockfiles/index.ts';
-import { Refusal, remembered } from './plan.ts';
+import { Refusal } from './plan.ts';
 
 const MAX_PARSED = 6;
 // Commands that change manifests or registries without naming the file.
@@ -65,7 +66,7 @@ export class Inputs {
   }
 
   shown(path: string): string {
-    return shown(this.call.unknowns.show(displayPath(path, this.call.places)));
+    return describePath(path, this.call);
   }
 
   /** Nothing if the file is missing, or deleted first. */

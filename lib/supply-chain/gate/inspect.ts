@@ -2,8 +2,8 @@
 import { digest } from '../../digest.ts';
 import { isLiteral } from '../../shell/unknowns.ts';
 import { aFewOf, shown } from '../../text.ts';
-import { NotScanned } from '../http.ts';
 import { scriptsWanted } from '../ignore-scripts.ts';
+import { NotScanned } from '../not-scanned.ts';
 import { distinct, type Package, specOf } from '../packages.ts';
 import { applyBypass, cutoffOf, date, describeYoung, subjectToFloor, youngAmong } from './age.ts';
 import { resolutions } from './cache.ts';

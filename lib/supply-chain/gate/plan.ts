@@ -8,8 +8,6 @@ import type { Locked } from '../lockfiles/index.ts';
 import type { Package } from '../packages.ts';
 import type { Inputs } from './inputs.ts';
 
-export const DAY_MS = 86_400_000;
-
 /** Each is reported by the rule of the same name. */
 export type Concern =
   | 'malware'
@@ -128,9 +126,3 @@ export const resolutionOf = (packages: readonly Resolved[], more: Partial<Resolu
   live: false,
   ...more,
 });
-
-/** The map's value for the key, worked out the first time. */
-export function remembered<Value>(cache: Map<string, Value>, key: string, compute: () => Value): Value {
-  if (!cache.has(key)) cache.set(key, compute());
-  return cache.get(key) as Value;
-}

@@ -1,15 +1,15 @@
 // Where a package manager resolves: a throwaway folder and home, no git, and no way out but a loopback server of ours.
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { tmpdir } from 'node:os';
 import { basename, dirname } from 'node:path';
 import type { Environment } from '../../event.ts';
 import { isInside } from '../../paths.ts';
-import { NotScanned } from '../http.ts';
-import { findProgram } from '../run.ts';
+import { findProgram } from '../../programs.ts';
+import { NotScanned } from '../not-scanned.ts';
+import { inTempFolder } from '../run.ts';
 import type { Job } from './plan.ts';
 
 // Version managers find their programs through these, which default to folders in the real home.
@@ -88,38 +88,33 @@ function environmentFor(job: Job, folder: string, base: string): Environment {
   };
 }
 
-export async function inScratch<Value>(
-  job: Job,
-  serve: Serve,
-  work: (scratch: Scratch) => Promise<Value>,
-): Promise<Value> {
-  const abort = new AbortController();
-  const folder = await realpath(await mkdtemp(`${tmpdir()}/parapet-resolve-`));
-  const server = await listen(serve, abort);
-  const write = async (path: string, content: string | Buffer, mode = 0o600): Promise<void> => {
-    await mkdir(dirname(`${folder}/${path}`), { recursive: true });
-    await writeFile(`${folder}/${path}`, content, { mode });
-  };
-  const run: Scratch['run'] = (program, args, cwd = 'home', more = {}) =>
-    new Promise((resolve, reject) => {
-      const env = { ...environmentFor(job, folder, server.base), ...more };
-      const limits = { timeout: Math.max(1, job.deadline - Date.now()), maxBuffer: 1 << 27, signal: abort.signal };
-      const options = { ...limits, cwd: `${folder}/${cwd}`, env, killSignal: 'SIGKILL' } as const;
-      const child = execFile(program, args, options, (error, stdout, stderr) => {
-        if (abort.signal.aborted) reject(abort.signal.reason);
-        else if (error?.killed) reject(new NotScanned(`${basename(program)} did not resolve the install in time`));
-        else resolve({ ok: !error, output: error ? `${stderr}\n${stdout}`.replaceAll(server.base, '') : stdout });
+export const inScratch = <Value>(job: Job, serve: Serve, work: (scratch: Scratch) => Promise<Value>): Promise<Value> =>
+  inTempFolder('resolve', async (folder) => {
+    const abort = new AbortController();
+    const server = await listen(serve, abort);
+    const write = async (path: string, content: string | Buffer, mode = 0o600): Promise<void> => {
+      await mkdir(dirname(`${folder}/${path}`), { recursive: true });
+      await writeFile(`${folder}/${path}`, content, { mode });
+    };
+    const run: Scratch['run'] = (program, args, cwd = 'home', more = {}) =>
+      new Promise((resolve, reject) => {
+        const env = { ...environmentFor(job, folder, server.base), ...more };
+        const limits = { timeout: Math.max(1, job.deadline - Date.now()), maxBuffer: 1 << 27, signal: abort.signal };
+        const options = { ...limits, cwd: `${folder}/${cwd}`, env, killSignal: 'SIGKILL' } as const;
+        const child = execFile(program, args, options, (error, stdout, stderr) => {
+          if (abort.signal.aborted) reject(abort.signal.reason);
+          else if (error?.killed) reject(new NotScanned(`${basename(program)} did not resolve the install in time`));
+          else resolve({ ok: !error, output: error ? `${stderr}\n${stdout}`.replaceAll(server.base, '') : stdout });
+        });
+        child.stdin?.end();
       });
-      child.stdin?.end();
-    });
-  try {
-    await Promise.all([write('bin/git', '#!/bin/sh\nexit 1\n', 0o700), mkdir(`${folder}/home`)]);
-    return await work({ folder, base: server.base, write, run });
-  } finally {
-    server.close();
-    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
-  }
-}
+    try {
+      await Promise.all([write('bin/git', '#!/bin/sh\nexit 1\n', 0o700), mkdir(`${folder}/home`)]);
+      return await work({ folder, base: server.base, write, run });
+    } finally {
+      server.close();
+    }
+  });
 
 const defaults = new Map<string, Promise<string | undefined>>();
 

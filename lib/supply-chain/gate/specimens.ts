@@ -1,7 +1,8 @@
 // A rehearsal fetches nothing. These made-up packages stand in for the registry and the feed, so that canaries, rule
 // examples and the self-test pass through the same checks as a real install.
+import { DAY_MS } from '../../times.ts';
 import { keyOf, type Package, type Scan } from '../packages.ts';
-import { DAY_MS, type Job, type Plan, Refusal, type Resolved, resolutionOf, unknownName } from './plan.ts';
+import { type Job, type Plan, Refusal, type Resolved, resolutionOf, unknownName } from './plan.ts';
 
 const SPECIMEN = /^parapet-specimen-([a-z]+)(?:(?:@|==)(\d\.0\.0))?$/;
 

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { getDotPath, isValiError } from 'valibot';
 import { messageOf, shown } from '../../text.ts';
-import { NotScanned } from '../http.ts';
+import { NotScanned } from '../not-scanned.ts';
 import type { Locked } from './locked.ts';
 
 export type { Locked };

@@ -33,12 +33,6 @@ export function sourceOf(reference: string): Locked['source'] | undefined {
   return /^https?:/i.test(reference) ? 'url' : undefined;
 }
 
-/** `@scope/name@rest` as its name and the rest. */
-export function splitSpec(spec: string): [name: string, rest: string] {
-  const at = spec.indexOf('@', 1);
-  return at < 0 ? [spec, ''] : [spec.slice(0, at), spec.slice(at + 1)];
-}
-
 function tarballIdentity(url: string): { name: string; version: string } | undefined {
   if (!URL.canParse(url)) return undefined;
   const path = new URL(url).pathname.replace(/%2f/gi, '/').replaceAll('%40', '@');

@@ -1,7 +1,8 @@
 // package-lock.json and npm-shrinkwrap.json, versions 1 to 3, and bun.lock.
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import * as v from 'valibot';
-import { entriesOf, type Locked, npmEntry, referencedEntry, sourceOf, splitSpec, text } from './locked.ts';
+import { splitSpec } from '../packages.ts';
+import { entriesOf, type Locked, npmEntry, referencedEntry, sourceOf, text } from './locked.ts';
 
 const flag = v.optional(v.boolean());
 const specs = v.fallback(v.record(v.string(), v.string()), {});

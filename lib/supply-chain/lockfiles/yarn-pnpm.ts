@@ -1,7 +1,8 @@
 // yarn.lock of yarn 1 and of later yarns, and pnpm-lock.yaml from version 5 on.
 import { parseSyml } from '@yarnpkg/parsers';
 import * as v from 'valibot';
-import { entriesOf, type Locked, npmEntry, referencedEntry, sourceOf, splitSpec, text } from './locked.ts';
+import { splitSpec } from '../packages.ts';
+import { entriesOf, type Locked, npmEntry, referencedEntry, sourceOf, text } from './locked.ts';
 
 const CLASSIC = v.object({ version: v.string(), resolved: text });
 const MODERN = v.object({ version: text, resolution: v.string() });

@@ -4,10 +4,9 @@ import type { Context } from '../../call.ts';
 import { Disk } from '../../disk.ts';
 import { expandHome } from '../../paths.ts';
 import type { Policy } from '../../policy/settings.ts';
+import { HOUR_MS } from '../../times.ts';
 import { choices, type Result } from './records.ts';
 import { keyOfTree, stampOf, type Tree } from './trees.ts';
-
-const HOUR_MS = 3_600_000;
 
 export type Coverage = 'scan' | 'ignore' | 'uncovered';
 

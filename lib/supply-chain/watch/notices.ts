@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import type { Context, Start } from '../../call.ts';
 import type { Environment } from '../../event.ts';
+import { remembered } from '../../once.ts';
 import { INSTALL_ROOT, type Places } from '../../places.ts';
 import { aFewOf, counted } from '../../text.ts';
 import { DAY_MS } from '../../times.ts';
@@ -20,11 +21,8 @@ const MOST_TREES = 3;
 const searched = new WeakMap<Places, Tree[]>();
 
 /** The project's trees, searched for once however many notices ask. */
-export function treesAtStart({ places }: Start): Tree[] {
-  const trees = searched.get(places) ?? treesOfProject(places.project, places.home, FOLDERS_AT_START);
-  searched.set(places, trees);
-  return trees;
-}
+export const treesAtStart = ({ places }: Start): Tree[] =>
+  remembered(searched, places, () => treesOfProject(places.project, places.home, FOLDERS_AT_START));
 
 /** The caller's environment without what the project set, which must not steer a scan of other projects. */
 export function ownEnvironment(env: Environment, { loaded, places }: Context): Environment {

@@ -1,14 +1,14 @@
 // `npm audit`, on a lockfile made for the purpose: it holds no private name, and no project's settings or code are near.
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { writeFile } from 'node:fs/promises';
 import { satisfies } from 'semver';
 import * as v from 'valibot';
 import type { Flagged } from '../../../security/audit-diff.ts';
 import type { Environment } from '../../event.ts';
-import { NotScanned } from '../http.ts';
+import { findProgram } from '../../programs.ts';
 import { entriesOf } from '../lockfiles/locked.ts';
+import { NotScanned } from '../not-scanned.ts';
 import type { Package } from '../packages.ts';
-import { findProgram, outputOf } from '../run.ts';
+import { inTempFolder, outputOf } from '../run.ts';
 
 // npm exits 1 both for findings and for a failure: only a report has a version.
 const REPORT = v.pipe(
@@ -49,8 +49,7 @@ export async function npmAudit(
 ): Promise<Flagged[]> {
   const npm = findProgram('npm', env);
   if (!npm) throw new NotScanned('npm is not on PATH');
-  const cwd = await mkdtemp(`${tmpdir()}/parapet-audit-`);
-  try {
+  return inTempFolder('audit', async (cwd) => {
     const files = Object.entries(filesFor(packages));
     await Promise.all(files.map(([name, json]) => writeFile(`${cwd}/${name}`, JSON.stringify(json))));
     await writeFile(`${cwd}/.npmrc`, npmrc);
@@ -58,7 +57,5 @@ export async function npmAudit(
     // Offline, npm reports a clean audit without asking anyone.
     const args = ['audit', '--json', '--package-lock-only', '--no-offline', '--fetch-retries=0', ...apart];
     return findingsIn(await outputOf(npm, args, { cwd, env, deadline }), packages);
-  } finally {
-    await rm(cwd, { recursive: true, force: true });
-  }
+  });
 }

@@ -3,13 +3,12 @@ import { rmSync } from 'node:fs';
 import * as v from 'valibot';
 import { digest } from '../../digest.ts';
 import { Disk } from '../../disk.ts';
-import { statOf } from '../../files.ts';
 import { store } from '../../store.ts';
 import { messageOf } from '../../text.ts';
+import { ECOSYSTEMS } from '../packages.ts';
 import { TREE_KINDS } from './trees.ts';
 
 interface Shelf<Value> {
-  has(state: string, key: string): boolean;
   /** Nothing for a record that is missing or damaged; the next write replaces it. */
   read(state: string, key: string): Value | undefined;
   write(state: string, key: string, value: Value): void;
@@ -35,7 +34,6 @@ function shelf<Value extends object>(name: string, schema: v.GenericSchema<unkno
     return loaded;
   };
   return {
-    has: (state, key) => statOf(pathOf(state, key)) !== undefined,
     read: (state, key) => load([pathOf(state, key)]).values[0],
     write: (state, key, value) => format.write(pathOf(state, key), value),
     remove: (state, key) => rmSync(pathOf(state, key), { force: true }),
@@ -64,7 +62,7 @@ const RESULT = v.object({
   unasked: v.number(),
   findings: v.array(
     v.object({
-      ecosystem: v.picklist(['npm', 'PyPI', 'crates.io', 'Go']),
+      ecosystem: v.picklist(ECOSYSTEMS),
       name: v.string(),
       version: v.string(),
       id: v.string(),

@@ -5,9 +5,10 @@ import { parse } from 'yaml';
 import { Disk } from '../../disk.ts';
 import type { Environment } from '../../event.ts';
 import { readText, statOf } from '../../files.ts';
+import { findProgram } from '../../programs.ts';
 import { parseLockfile } from '../lockfiles/index.ts';
 import { specOf } from '../packages.ts';
-import { findProgram, outputOf } from '../run.ts';
+import { outputOf } from '../run.ts';
 
 export interface Installed {
   folder: string;

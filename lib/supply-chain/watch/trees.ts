@@ -1,6 +1,7 @@
 // Finds dependency trees: the folders that hold a lockfile or a manifest.
 import { type Dirent, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../../attempt.ts';
 import { statOf } from '../../files.ts';
 import { isInside, upwardsFrom } from '../../paths.ts';
 
@@ -44,13 +45,7 @@ export const FOLDERS_IN_FULL = 100_000;
 
 export const keyOfTree = ({ kind, folder }: Pick<Tree, 'kind' | 'folder'>): string => `${kind} ${folder}`;
 
-function entriesIn(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}
+const entriesIn = (folder: string): Dirent[] => attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 
 /** The trees of this very folder. */
 export function treesIn(folder: string, entries = entriesIn(folder)): Tree[] {

@@ -1,11 +1,10 @@
 // Has the user's own npm, pnpm or bun write a lockfile for a copy of the project.
-
 import type { Install } from '../../../effects/installs/index.ts';
 import { readText } from '../../../files.ts';
 import { isLiteral } from '../../../shell/unknowns.ts';
 import { shown } from '../../../text.ts';
-import { NotScanned } from '../../http.ts';
 import { parseLockfile } from '../../lockfiles/index.ts';
+import { NotScanned } from '../../not-scanned.ts';
 import type { NpmSettings } from '../../npm-config.ts';
 import type { Package } from '../../packages.ts';
 import { type Job, Refusal, type Resolution, resolutionOf, unknownName } from '../plan.ts';

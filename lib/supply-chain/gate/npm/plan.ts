@@ -3,9 +3,10 @@ import { dirname } from 'node:path';
 import semver from 'semver';
 import { picked, tableAt } from '../../../fields.ts';
 import { readText, statOf } from '../../../files.ts';
-import { once } from '../../../once.ts';
-import { NotScanned } from '../../http.ts';
+import { once, remembered } from '../../../once.ts';
+import { UNIT_MS } from '../../../times.ts';
 import type { Locked } from '../../lockfiles/index.ts';
+import { NotScanned } from '../../not-scanned.ts';
 import {
   type NpmConfig,
   type NpmSettings,
@@ -17,14 +18,12 @@ import {
 import { keyOf, type Package } from '../../packages.ts';
 import { lockedIn } from '../inputs.ts';
 import {
-  DAY_MS,
   type Ecosystem,
   foreignRegistry,
   type Job,
   type Plan,
   type Resolution,
   type Resolved,
-  remembered,
   resolutionOf,
 } from '../plan.ts';
 import { ownProgram } from '../scratch.ts';
@@ -36,8 +35,6 @@ import { floorFor, redirectsFor } from './redirects.ts';
 import { Registry } from './registry.ts';
 import { parseSpec, unaliased } from './specs.ts';
 import { type Manner, pick, resolveByWalking } from './walk.ts';
-
-const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
 
 /** One for each command and configuration, so that checking a redirect fetches nothing twice. */
 function registryOf(config: NpmConfig, { call, env, deadline }: Job): Registry {

@@ -5,7 +5,7 @@ import { expandHome, upwardsFrom } from '../../../paths.ts';
 import { parseDocument } from '../../documents.ts';
 import { foldersMatching } from '../folders.ts';
 import type { Job } from '../plan.ts';
-import { DEPENDENCY_FIELDS, type Origin, originOf, parseSpec, type Spec, unpatched } from './specs.ts';
+import { ARCHIVE, DEPENDENCY_FIELDS, type Origin, originOf, parseSpec, type Spec, unpatched } from './specs.ts';
 
 export const PROJECT_FIELDS = [...DEPENDENCY_FIELDS, 'devDependencies'];
 const RANGE_TABLES = [...PROJECT_FIELDS, 'overrides', 'resolutions', 'catalog', 'catalogs', 'packageExtensions'];
@@ -85,7 +85,7 @@ class Reducer {
     if (origin !== 'local') return void this.strays.push({ name, range, origin, file });
     const [, protocol = 'file:', written = ''] = /^(\w+:)?(?:\/\/(?=\/))?(.*)/s.exec(range) ?? [];
     const path = resolve(folder, expandHome(written, this.job.call.places.home));
-    const isArchive = /\.(?:tgz|tar|tar\.gz)$/.test(path);
+    const isArchive = ARCHIVE.test(path);
     const isThere = isArchive ? this.job.call.disk.kindOf(path) : this.job.inputs.text(`${path}/package.json`);
     if (!isThere || isArchive) return void this.archives.push(path);
     this.folders.add(path);

@@ -1,9 +1,10 @@
 // The user's registries, as a resolver may see them: without any dependency on a repository, a URL or a path.
-
 import { isTable, picked, type Table, tableAt, textAt, textEntries } from '../../../fields.ts';
-import { type Answer, jsonOf, type Network, NotScanned, request } from '../../http.ts';
+import { remembered } from '../../../once.ts';
+import { type Answer, jsonOf, type Network, request } from '../../http.ts';
+import { NotScanned } from '../../not-scanned.ts';
 import { authorizationFor, type NpmConfig, registryFor } from '../../npm-config.ts';
-import { type Resolved, remembered } from '../plan.ts';
+import type { Resolved } from '../plan.ts';
 import type { Serve } from '../scratch.ts';
 import { DEPENDENCY_FIELDS, originOf } from './specs.ts';
 

@@ -1,14 +1,16 @@
 // What a dependency's spec refers to.
 import npa from 'npm-package-arg';
+import { attempt } from '../../../attempt.ts';
 import { isLiteral } from '../../../shell/unknowns.ts';
-import { sourceOf, splitSpec } from '../../lockfiles/locked.ts';
+import { sourceOf } from '../../lockfiles/locked.ts';
+import { splitSpec } from '../../packages.ts';
 
 export const DEPENDENCY_FIELDS = ['dependencies', 'optionalDependencies', 'peerDependencies'];
 
 /** `workspace` also stands for a catalog's entry; `other` is a protocol that only one client knows, such as `jsr:`. */
 export type Origin = 'registry' | 'workspace' | 'local' | 'git' | 'url' | 'other';
 
-const ARCHIVE = /\.(?:tgz|tar|tar\.gz)$/;
+export const ARCHIVE = /\.(?:tgz|tar|tar\.gz)$/;
 
 export function originOf(range: string): Origin {
   if (!/[:/]|\.t/.test(range) && !range.startsWith('.')) return 'registry';
@@ -58,10 +60,6 @@ export function parseSpec(text: string): Spec {
 
 /** npm's own reading has the last word on what it would fetch from elsewhere. It throws on other clients' protocols. */
 function remoteOrigin(text: string): Origin | undefined {
-  try {
-    const { type } = npa(text);
-    return type === 'git' ? type : type === 'remote' ? 'url' : undefined;
-  } catch {
-    return undefined;
-  }
+  const type = attempt(() => npa(text).type);
+  return type === 'git' ? type : type === 'remote' ? 'url' : undefined;
 }

@@ -2,9 +2,11 @@
 import { decode } from 'ini';
 import { at, listAt, type Table, tableAt, textAt, textsAt } from '../../../fields.ts';
 import { readText } from '../../../files.ts';
+import { DAY_MS } from '../../../times.ts';
 import { parseDocument } from '../../documents.ts';
-import { type Network, NotScanned, networkOf } from '../../http.ts';
-import { DAY_MS, type Job, withoutLogin } from '../plan.ts';
+import { type Network, networkOf } from '../../http.ts';
+import { NotScanned } from '../../not-scanned.ts';
+import { type Job, withoutLogin } from '../plan.ts';
 import { askDefault } from '../scratch.ts';
 
 export interface IndexAddress {

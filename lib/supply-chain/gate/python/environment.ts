@@ -1,8 +1,8 @@
 // The virtual environment that an install goes into, read from its files: its programs are the project's, and never run.
 import { dirname, resolve } from 'node:path';
 import { upwardsFrom } from '../../../paths.ts';
+import { findProgram } from '../../../programs.ts';
 import { normalName, type Package } from '../../packages.ts';
-import { findProgram } from '../../run.ts';
 import type { Job } from '../plan.ts';
 
 export interface VirtualEnvironment {

@@ -1,6 +1,7 @@
 // An install by pip, uv, poetry or pipx.
 import { compare, satisfies } from '@renovatebot/pep440';
-import { NotScanned } from '../../http.ts';
+import { remembered } from '../../../once.ts';
+import { NotScanned } from '../../not-scanned.ts';
 import { distinct, isListed, keyOf, normalName, type Package } from '../../packages.ts';
 import {
   type Ecosystem,
@@ -10,12 +11,11 @@ import {
   type Plan,
   type Resolution,
   type Resolved,
-  remembered,
   resolutionOf,
   withoutLogin,
 } from '../plan.ts';
 import { cutoffIn, type PythonConfig, pythonConfig } from './config.ts';
-import { canonical, Index, type Release } from './index.ts';
+import { canonical, Index, type Release } from './package-index.ts';
 import { loadProject, type Project } from './project.ts';
 import { redirectsFor } from './redirects.ts';
 import { parseRequirement, pinOf, type Requirement } from './requirements.ts';

@@ -1,13 +1,12 @@
 // Has the user's own uv or pip choose versions, from a generated list of plain requirements.
-
 import { listAt, textAt } from '../../../fields.ts';
 import { readText } from '../../../files.ts';
 import { shown } from '../../../text.ts';
-import { NotScanned } from '../../http.ts';
+import { NotScanned } from '../../not-scanned.ts';
 import { normalName, type Package, specOf } from '../../packages.ts';
 import { type Job, unknownName } from '../plan.ts';
 import { inScratch, ownProgram, type Scratch, type Serve } from '../scratch.ts';
-import type { Index } from './index.ts';
+import type { Index } from './package-index.ts';
 import { lineOf, type Requirement } from './requirements.ts';
 
 export interface Problem {

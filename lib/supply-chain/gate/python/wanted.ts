@@ -4,8 +4,8 @@ import { at, listAt, type Table, tableAt, textAt, textsAt } from '../../../field
 import { expandHome } from '../../../paths.ts';
 import type { Arguments } from '../../../shell/arguments.ts';
 import { parseDocument } from '../../documents.ts';
-import { NotScanned } from '../../http.ts';
 import type { Locked } from '../../lockfiles/index.ts';
+import { NotScanned } from '../../not-scanned.ts';
 import { normalName } from '../../packages.ts';
 import { foldersMatching } from '../folders.ts';
 import { lockedIn } from '../inputs.ts';

@@ -1,5 +1,6 @@
 // One `parapet run`: judge the command, walk the ladder, start it, and log the attempt.
 import { callText, recordDecision } from '../audit-log.ts';
+import { tell } from '../cli/output.ts';
 import type { Session, ToolEvent } from '../event.ts';
 import type { Guard } from '../guard.ts';
 import { RUN_HOST } from '../hosts/run.ts';
@@ -9,9 +10,9 @@ import { quoteAll } from '../shell/quote.ts';
 import { messageOf, shown } from '../text.ts';
 import { saveBeforeLoss } from '../undo/save.ts';
 import { type Judgement, judge } from '../verdict/judge.ts';
-import { type Brief, briefOn, tell } from './brief.ts';
+import { type Brief, briefOn } from './brief.ts';
+import { type Clearance, clear, type Flags } from './clearance.ts';
 import { type Ending, execute } from './execute.ts';
-import { type Clearance, clear, type Flags } from './ladder.ts';
 
 const REFUSED: Ending = { exitCode: 126 };
 
@@ -67,7 +68,7 @@ async function sandboxFor({ call }: Judgement): Promise<{ launcher?: Launcher; r
   );
 }
 
-export async function attempt(
+export async function runGuarded(
   words: readonly string[],
   flags: Flags,
   session: Session,

@@ -2,10 +2,12 @@
 // So there is no source to build and no URL to follow, and no large download.
 import { clean } from '@renovatebot/pep440';
 import * as v from 'valibot';
+import { remembered } from '../../../once.ts';
 import { shown } from '../../../text.ts';
-import { type Answer, jsonOf, NotScanned, request } from '../../http.ts';
+import { type Answer, jsonOf, request } from '../../http.ts';
+import { NotScanned } from '../../not-scanned.ts';
 import { normalName } from '../../packages.ts';
-import { type Resolved, remembered } from '../plan.ts';
+import type { Resolved } from '../plan.ts';
 import type { Serve } from '../scratch.ts';
 import type { PythonConfig } from './config.ts';
 import { parseRequirement } from './requirements.ts';

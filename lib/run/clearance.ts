@@ -1,7 +1,8 @@
 // Who, if anyone, lets a judged command run.
+import { tell } from '../cli/output.ts';
 import type { Finding } from '../verdict/findings.ts';
 import type { Judgement } from '../verdict/judge.ts';
-import { type Brief, show, tell } from './brief.ts';
+import { type Brief, show } from './brief.ts';
 import { askOnTerminal, hasTerminal } from './terminal.ts';
 
 export interface Flags {
