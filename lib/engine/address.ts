@@ -1,6 +1,6 @@
-// Where a launcher finds the engine: a private file with the port, two secrets and the process id.
+// Where a launcher finds the engine: a private file with the port, two secrets, the process id and the pipes.
 import { spawn } from 'node:child_process';
-import { readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { openSync, readlinkSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { digest } from '../digest.ts';
 import { makePrivateFolder, readText, statOf } from '../files.ts';
@@ -21,11 +21,18 @@ export const engineFolder = (state: string): string => `${state}/engine`;
 export const addressPath = (state: string): string =>
   `${engineFolder(state)}/${digest(INSTALL_ROOT).slice(0, 16)}.address`;
 export const claimPath = (state: string): string => `${addressPath(state)}.claim`;
-export const addressLine = ({ port, callerSecret, engineSecret, pid }: Address): string =>
-  `${port} ${callerSecret} ${engineSecret} ${pid}\n`;
+
+/** The file stays open, which tells a launcher that the process id is still the engine's. */
+export function publishAddress(state: string, address: Address, pipes: readonly number[] = []): void {
+  const { port, callerSecret, engineSecret, pid } = address;
+  const draft = `${addressPath(state)}.${pid}`;
+  const held = openSync(draft, 'w', 0o600);
+  writeFileSync(held, `${[port, callerSecret, engineSecret, pid, held, ...pipes].join(' ')}\n`);
+  renameSync(draft, addressPath(state));
+}
 
 export function readAddress(path: string): Address | undefined {
-  const [, port, callerSecret, engineSecret, pid] = /^(\d{1,5}) (\S+) (\S+) (\d+)$/m.exec(readText(path) ?? '') ?? [];
+  const [, port, callerSecret, engineSecret, pid] = /^(\d{1,5}) (\S+) (\S+) (\d+) /.exec(readText(path) ?? '') ?? [];
   return callerSecret && engineSecret
     ? { port: Number(port), callerSecret, engineSecret, pid: Number(pid) }
     : undefined;

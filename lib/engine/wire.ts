@@ -1,39 +1,61 @@
-// What a launcher sends once both sides have proved themselves: host, `export -p` and payload, each ended by a null.
+// What a launcher sends: its host, its environment and the payload, each ended by a null.
 import type { Environment } from '../event.ts';
 import { decodeEscapes } from '../shell/escapes.ts';
 import type { Request } from '../verdict/respond.ts';
 
-const DECLARATION = /^(?:declare -\w+|export) (\w+)=(?:"([^"\\]*(?:\\.[^"\\]*)*)"|\$'([^'\\]*(?:\\.[^'\\]*)*)')$/gms;
-let latest: { listing: Buffer; env: Environment } | undefined;
+export type Fields = [host: string, environment: Buffer, payload: Buffer];
 
-function environmentIn(listing: Buffer): Environment {
-  if (latest?.listing.equals(listing)) return latest.env;
+/** The way back to one caller. */
+export type Send = (text: string) => void;
+export type Attend = (request: Request, send: Send) => void;
+
+/** An empty reply: the engine is still at work. */
+export const STILL_HERE = '\0';
+/** Neither an answer nor a deny, so the launcher has the call judged in a one-shot process. */
+export const NOT_HERE = '1\0';
+
+const DECLARATION = /^declare -\w+ (\w+)=(?:"([^"\\]*(?:\\.[^"\\]*)*)"|\$'([^'\\]*(?:\\.[^'\\]*)*)')$/gms;
+
+/** A host starts all its hooks with much the same environment. */
+function keepingLatest(parse: (listing: Buffer) => Environment): (listing: Buffer) => Environment {
+  let latest: { listing: Buffer; env: Environment } | undefined;
+  return (listing) => {
+    if (!latest?.listing.equals(listing)) latest = { listing: Buffer.from(listing), env: parse(listing) };
+    return latest.env;
+  };
+}
+
+/** As bash's `export -p` lists it. */
+export const exportedIn = keepingLatest((listing) => {
   const env: Record<string, string> = {};
   for (const [, name = '', quoted, escaped = ''] of listing.toString('latin1').matchAll(DECLARATION)) {
     env[name] = Buffer.from(quoted?.replace(/\\(["$`\\])/g, '$1') ?? decodeEscapes(escaped), 'latin1').toString();
   }
-  latest = { listing: Buffer.from(listing), env };
   return env;
-}
+});
 
-export class Message {
+/** As Linux lists it in /proc. */
+export const environIn = keepingLatest((listing) =>
+  Object.fromEntries([...listing.toString().matchAll(/([^\0=]*)=?([^\0]*)\0/g)].map(([, name, value]) => [name, value])),
+);
+
+export class Messages {
+  /** Of the message under way. */
   size = 0;
-  private readonly chunks: Buffer[] = [];
+  private chunks: Buffer[] = [];
   private nulls = 0;
 
-  /** The request, once this chunk completes it. */
-  add(chunk: Buffer): Request | undefined {
+  /** The message, once this chunk completes it. */
+  add(chunk: Buffer): Fields | undefined {
     this.chunks.push(chunk);
     this.size += chunk.length;
     for (let at = chunk.indexOf(0); at >= 0; at = chunk.indexOf(0, at + 1)) this.nulls++;
     if (this.nulls < 3) return undefined;
-    const bytes = Buffer.concat(this.chunks.splice(0));
+    const bytes = this.chunks.length > 1 ? Buffer.concat(this.chunks) : chunk;
+    this.chunks = [];
+    this.size = this.nulls = 0;
     const first = bytes.indexOf(0);
     const second = bytes.indexOf(0, first + 1);
-    return {
-      host: bytes.toString('utf8', 0, first),
-      env: environmentIn(bytes.subarray(first + 1, second)),
-      payload: bytes.subarray(second + 1, -1),
-    };
+    return [bytes.toString('utf8', 0, first), bytes.subarray(first + 1, second), bytes.subarray(second + 1, -1)];
   }
 }

@@ -1,0 +1,49 @@
+// Linux's quick way to the engine: pipes that stay open, so that a call needs no connection and no proof.
+// They have no name. A launcher reaches them through /proc, which shows them to no other user and to no sandbox.
+import { execFileSync } from 'node:child_process';
+import { constants, mkdtempSync, openSync, readFileSync, readSync, rmSync, writeSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { attempt } from '../attempt.ts';
+import { type Attend, environIn, Messages, NOT_HERE } from './wire.ts';
+
+/**
+ * They serve one caller at a time: it takes the ticket, and puts it back once it has read its whole answer.
+ * So pipes that may hold part of a call are never used again.
+ */
+export type Pipes = [tickets: number, calls: number, answers: number];
+
+const NAMES = ['tickets', 'calls', 'answers'];
+// Twice what a launcher sends, so that its write cannot block even if the engine hangs.
+const ROOM = Buffer.alloc(60_000);
+
+function namelessPipes(parent: string): Pipes {
+  const folder = mkdtempSync(`${parent}/pipes-`);
+  try {
+    execFileSync('mkfifo', NAMES, { cwd: folder, env: { PATH: '/usr/bin:/bin' } });
+    return NAMES.map((name) => openSync(`${folder}/${name}`, constants.O_RDWR | constants.O_NONBLOCK)) as Pipes;
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+export function openPipes(folder: string, attend: Attend): Pipes {
+  const [tickets, calls, answers] = namelessPipes(folder);
+  if (writeSync(calls, ROOM) !== ROOM.length || readSync(calls, ROOM) !== ROOM.length)
+    throw new Error('the pipes are too small');
+  const output = new Socket({ fd: answers, readable: false });
+  const send = (text: string): void => void output.write(text);
+  const messages = new Messages();
+  new Socket({ fd: calls, writable: false }).on('data', (chunk: Buffer) => {
+    const fields = messages.add(chunk);
+    if (!fields) return;
+    // In place of its environment, the launcher sends its process id.
+    const listing = attempt(() => readFileSync(`/proc/${fields[1].toString()}/environ`));
+    if (listing?.length) attend({ host: fields[0], env: environIn(listing), payload: fields[2] }, send);
+    else send(NOT_HERE);
+  });
+  writeSync(tickets, 't');
+  return [tickets, calls, answers];
+}
+
+export const hasTicket = ([tickets]: Pipes): boolean =>
+  attempt(() => readSync(tickets, Buffer.alloc(1)) && writeSync(tickets, 't')) === 1;
