@@ -4,6 +4,7 @@ import { mkdirSync, readFileSync, renameSync, rmSync, type Stats, statSync, writ
 import { dirname } from 'node:path';
 
 const MAX_TEXT_BYTES = 128 * 1024 * 1024;
+const UTF8 = new TextDecoder();
 
 /** Nothing, for a path that is missing or cannot be reached. */
 export function statOf(path: string, stat: typeof statSync = statSync): Stats | undefined {
@@ -19,7 +20,7 @@ export function readText(path: string, maxBytes = MAX_TEXT_BYTES): string | unde
   const stats = statOf(path);
   if (!stats?.isFile()) return undefined;
   if (stats.size > maxBytes) throw new Error(`${path} is larger than the limit of ${maxBytes} bytes`);
-  return new TextDecoder().decode(readFileSync(path));
+  return UTF8.decode(readFileSync(path));
 }
 
 export function makePrivateFolder(path: string): void {

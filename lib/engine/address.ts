@@ -16,6 +16,8 @@ export interface Address {
 
 const START_UP_MS = 5000;
 const MODEST_HEAP = ['--max-semi-space-size=4', '--heap-growing-percent=30', '--max-old-space-size=1024'];
+// By default V8 gives up compiled code and room while it is idle, which the engine is before nearly every call.
+const STAY_READY = ['--min-semi-space-size=4', '--no-flush-bytecode', '--no-regexp-tier-up', '--single-threaded-gc'];
 
 export const engineFolder = (state: string): string => `${state}/engine`;
 export const addressPath = (state: string): string =>
@@ -62,7 +64,7 @@ export function startEngine(state: string, home: string, launcher: string): void
   if (claimed) rmSync(claim, { force: true });
   writeFileSync(claim, '', { flag: 'wx', mode: 0o600 });
   const { PATH, NODE_EXTRA_CA_CERTS } = process.env;
-  const args = [...MODEST_HEAP, `${INSTALL_ROOT}/dist/start.cjs`, 'serve'];
+  const args = [...MODEST_HEAP, ...STAY_READY, `${INSTALL_ROOT}/dist/start.cjs`, 'serve'];
   const engine = spawn(process.execPath, args, {
     cwd: '/',
     env: { HOME: home, PATH, NODE_EXTRA_CA_CERTS, MALLOC_ARENA_MAX: '2' },

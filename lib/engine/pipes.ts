@@ -37,8 +37,8 @@ export function openPipes(folder: string, attend: Attend): Pipes {
     const fields = messages.add(chunk);
     if (!fields) return;
     // In place of its environment, the launcher sends its process id.
-    const listing = attempt(() => readFileSync(`/proc/${fields[1].toString()}/environ`));
-    if (listing?.length) attend({ host: fields[0], env: environIn(listing), payload: fields[2] }, send);
+    const listing = attempt(() => readFileSync(`/proc/${fields[1]}/environ`, 'utf8'));
+    if (listing) attend({ host: fields[0], env: environIn(listing), payload: fields[2] }, send);
     else send(NOT_HERE);
   });
   writeSync(tickets, 't');

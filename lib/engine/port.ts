@@ -13,7 +13,8 @@ export function portServer(callerSecret: string, engineSecret: string, attend: A
     const messages = new Messages();
     const receive = (chunk: Buffer): void => {
       const fields = messages.add(chunk);
-      if (fields) attend({ host: fields[0], env: exportedIn(fields[1]), payload: fields[2] }, (text) => socket.write(text));
+      if (fields)
+        attend({ host: fields[0], env: exportedIn(fields[1]), payload: fields[2] }, (text) => socket.write(text));
       else if (messages.size > MAX_MESSAGE_BYTES) socket.destroy();
       // Without a reply, the launcher's next small write would wait 40 ms for a delayed acknowledgement.
       else socket.write(STILL_HERE);

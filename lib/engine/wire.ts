@@ -3,7 +3,7 @@ import type { Environment } from '../event.ts';
 import { decodeEscapes } from '../shell/escapes.ts';
 import type { Request } from '../verdict/respond.ts';
 
-export type Fields = [host: string, environment: Buffer, payload: Buffer];
+export type Fields = [host: string, environment: string, payload: Buffer];
 
 /** The way back to one caller. */
 export type Send = (text: string) => void;
@@ -17,10 +17,10 @@ export const NOT_HERE = '1\0';
 const DECLARATION = /^declare -\w+ (\w+)=(?:"([^"\\]*(?:\\.[^"\\]*)*)"|\$'([^'\\]*(?:\\.[^'\\]*)*)')$/gms;
 
 /** A host starts all its hooks with much the same environment. */
-function keepingLatest(parse: (listing: Buffer) => Environment): (listing: Buffer) => Environment {
-  let latest: { listing: Buffer; env: Environment } | undefined;
+function keepingLatest(parse: (listing: string) => Environment): (listing: string) => Environment {
+  let latest: { listing: string; env: Environment } | undefined;
   return (listing) => {
-    if (!latest?.listing.equals(listing)) latest = { listing: Buffer.from(listing), env: parse(listing) };
+    if (latest?.listing !== listing) latest = { listing, env: parse(listing) };
     return latest.env;
   };
 }
@@ -28,7 +28,7 @@ function keepingLatest(parse: (listing: Buffer) => Environment): (listing: Buffe
 /** As bash's `export -p` lists it. */
 export const exportedIn = keepingLatest((listing) => {
   const env: Record<string, string> = {};
-  for (const [, name = '', quoted, escaped = ''] of listing.toString('latin1').matchAll(DECLARATION)) {
+  for (const [, name = '', quoted, escaped = ''] of listing.matchAll(DECLARATION)) {
     env[name] = Buffer.from(quoted?.replace(/\\(["$`\\])/g, '$1') ?? decodeEscapes(escaped), 'latin1').toString();
   }
   return env;
@@ -36,7 +36,7 @@ export const exportedIn = keepingLatest((listing) => {
 
 /** As Linux lists it in /proc. */
 export const environIn = keepingLatest((listing) =>
-  Object.fromEntries([...listing.toString().matchAll(/([^\0=]*)=?([^\0]*)\0/g)].map(([, name, value]) => [name, value])),
+  Object.fromEntries([...listing.matchAll(/([^\0=]*)=?([^\0]*)\0/g)].map(([, name, value]) => [name, value])),
 );
 
 export class Messages {
@@ -56,6 +56,10 @@ export class Messages {
     this.size = this.nulls = 0;
     const first = bytes.indexOf(0);
     const second = bytes.indexOf(0, first + 1);
-    return [bytes.toString('utf8', 0, first), bytes.subarray(first + 1, second), bytes.subarray(second + 1, -1)];
+    return [
+      bytes.toString('utf8', 0, first),
+      bytes.toString('latin1', first + 1, second),
+      bytes.subarray(second + 1, -1),
+    ];
   }
 }
