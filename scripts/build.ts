@@ -21,6 +21,16 @@ const setApart: Plugin = {
   },
 };
 
+// The shell parser stays in the bundle, whose compiled code is cached, but setting it up takes as long as starting Node.
+const parserOnFirstUse: Plugin = {
+  name: 'parser-on-first-use',
+  setup(bundler) {
+    const contents = "export default { get syntax() { return require('mvdan-sh/index.js').syntax; } };";
+    bundler.onResolve({ filter: /^mvdan-sh$/ }, ({ path }) => ({ path, namespace: 'lazy' }));
+    bundler.onLoad({ filter: /^/, namespace: 'lazy' }, () => ({ contents, resolveDir: INSTALL_ROOT }));
+  },
+};
+
 async function bundle(options: BuildOptions): Promise<void> {
   const { outputFiles = [] } = await build({
     absWorkingDir: INSTALL_ROOT,
@@ -32,8 +42,7 @@ async function bundle(options: BuildOptions): Promise<void> {
     target: 'node20',
     format: 'cjs',
     mainFields: ['module', 'main'],
-    minifyWhitespace: true,
-    minifySyntax: true,
+    minify: true,
     supported: { 'dynamic-import': false },
     define: { 'import.meta': 'importMeta' },
     banner: { js: PRELUDE },
@@ -53,7 +62,7 @@ async function bundle(options: BuildOptions): Promise<void> {
 
 await bundle({
   entryPoints: { main: 'hooks/main.ts' },
-  plugins: [setApart],
+  plugins: [setApart, parserOnFirstUse],
   banner: { js: `(function(module,require,__filename){${PRELUDE}` },
   footer: { js: '})' },
 });

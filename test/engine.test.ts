@@ -18,6 +18,8 @@ afterEach(() => world.close());
 
 const state = () => `${world.home}/.parapet`;
 const address = () => readAddress(addressPath(state()));
+const addressWords = () => fs.readFileSync(addressPath(state()), 'utf8').split(' ');
+const ON_LINUX = { skip: process.platform !== 'linux' };
 const verdictOf = ({ status, stdout }) =>
   status === 2
     ? 'deny'
@@ -64,6 +66,21 @@ function isAlive(pid) {
   }
 }
 
+async function killed() {
+  const { pid } = await started();
+  process.kill(pid, 'SIGKILL');
+  await until(() => !isAlive(pid));
+}
+
+/** Its first run leaves the marker, and takes 3 s. */
+function withSlowGit() {
+  const marker = `${world.home}/asked`;
+  const wait = `: >"${marker}"; sleep 3; : >"${marker}-done"`;
+  const script = `#!/bin/sh\n[ -e "${marker}" ] || { ${wait}; }\nPATH="${world.env.PATH}" exec git "$@"\n`;
+  world.write('~/slow/git', script, 0o755);
+  return { marker, env: { ...world.env, PATH: `${world.home}/slow:${world.env.PATH}` } };
+}
+
 function copyOfInstall(name) {
   const root = `${world.root}/${name}`;
   for (const folder of ['bin', 'dist'])
@@ -96,8 +113,7 @@ it('starts none with PARAPET_ENGINE=off', () => {
 
 it('starts one-shot calls from a snapshot, but never from one of other code', () => {
   const root = copyOfInstall('snapshot');
-  const input = JSON.stringify(world.payloadOf('git push --force-with-lease'));
-  const call = () =>
+  const call = (example = 'git push --force-with-lease', input = JSON.stringify(world.payloadOf(example))) =>
     verdictOf(
       spawnSync(`${root}/bin/parapet-hook`, ['claude'], {
         input,
@@ -110,6 +126,13 @@ it('starts one-shot calls from a snapshot, but never from one of other code', ()
   fs.writeFileSync(`${root}/dist/start.cjs`, 'process.exit(2)');
   assert.equal(call(), 'ask');
   fs.writeFileSync(`${root}/dist/start.cjs`, start);
+  assert.equal(call({ tool: 'Read', input: { file_path: '~/.ssh/id_rsa' } }), 'deny');
+  fs.writeFileSync(`${root}/dist/start.cjs`, 'process.exit(2)');
+  assert.equal(call({ tool: 'Read', input: { file_path: 'README.md' } }), 'pass');
+  // A shell call that the launcher takes for a file call.
+  const disguised = JSON.stringify(world.payloadOf('git push --force-with-lease')).replace('command', '\\u0063ommand');
+  assert.equal(call(undefined, disguised), 'ask');
+  fs.writeFileSync(`${root}/dist/start.cjs`, start);
   upgrade(root);
   assert.equal(call(), 'deny');
 });
@@ -117,12 +140,15 @@ it('starts one-shot calls from a snapshot, but never from one of other code', ()
 it("judges by the caller's environment and the files as they are now", async () => {
   await started();
   const odd = '/tmp/a "b" $c `d` \\ é\n\t日本';
-  assert.equal(ask('rm -rf "$DIR"', { env: { DIR: odd } }), 'pass');
-  assert.match(
-    world.hook(world.payloadOf('rm -rf "$DIR"'), { env: { DIR: `${world.home}/é "x" 日本` } }).stdout,
-    /~\/é \\"x\\" 日本/,
-  );
-  assert.equal(ask('rm -rf "$DIR"'), 'deny');
+  // The long one is too large for the pipes.
+  for (const command of ['rm -rf "$DIR"', `rm -rf "$DIR" # ${'x'.repeat(40_000)}`]) {
+    assert.equal(ask(command, { env: { DIR: odd } }), 'pass');
+    assert.match(
+      world.hook(world.payloadOf(command), { env: { DIR: `${world.home}/é "x"=日本` } }).stdout,
+      /~\/é \\"x\\"=日本/,
+    );
+    assert.equal(ask(command), 'deny');
+  }
   for (const verdict of ['deny', 'ask', 'deny']) {
     world.setPolicy({ rules: { 'git/force-with-lease': verdict } });
     assert.equal(ask('git push --force-with-lease'), verdict);
@@ -183,15 +209,8 @@ it('answers 32 callers at once from a cold start, and keeps one engine', async (
 
 it('falls back when the engine is killed in mid-call, and starts another', async () => {
   const { pid } = await started();
-  const marker = `${world.home}/asked`;
-  const slowGit = world.write(
-    '~/slow/git',
-    `#!/bin/sh\n[ -e "${marker}" ] || { : >"${marker}"; sleep 3; }\nPATH="${world.env.PATH}" exec git "$@"\n`,
-    0o755,
-  );
-  const answer = askLater('rm -rf build dist', undefined, {
-    env: { ...world.env, PATH: `${slowGit.slice(0, -4)}:${world.env.PATH}` },
-  });
+  const { marker, env } = withSlowGit();
+  const answer = askLater('rm -rf build dist', undefined, { env });
   await until(() => fs.existsSync(marker));
   assert.equal(ask('git status', ENGINE_ONLY), 'pass', 'a slow git holds up no other call');
   process.kill(pid, 'SIGKILL');
@@ -212,9 +231,7 @@ it('falls back when the engine hangs, and the hung one leaves when it wakes', as
 });
 
 it('sends nothing to a foreign listener on its port, and believes nothing from it', async () => {
-  const { port, pid } = await started();
-  process.kill(pid, 'SIGKILL');
-  await until(() => !isAlive(pid));
+  await killed();
   let heard = '';
   const stranger = createServer((socket) =>
     socket
@@ -222,10 +239,62 @@ it('sends nothing to a foreign listener on its port, and believes nothing from i
       .on('data', (text) => (heard += text))
       .write('0\x000\x00'),
   );
-  await once(stranger.listen(port, '127.0.0.1'), 'listening');
+  await once(stranger.listen(0, '127.0.0.1'), 'listening');
+  const { callerSecret } = address();
+  fs.writeFileSync(addressPath(state()), addressWords().with(0, stranger.address().port).join(' '));
   assert.equal(await askLater('git push -f'), 'deny');
   stranger.close();
-  assert.doesNotMatch(heard, /push|HOME/);
+  assert.equal(heard, callerSecret);
+});
+
+it('leaves alone the files of a process that has taken over its id', ON_LINUX, async () => {
+  await killed();
+  const path = world.write('~/notes/open.md', 'mine\n');
+  const file = fs.openSync(path, 'r+');
+  const words = [9, ...addressWords().slice(1, 3), process.pid, file, file, file, file];
+  fs.writeFileSync(addressPath(state()), `${words.join(' ')}\n`);
+  assert.equal(await askLater('git push -f'), 'deny');
+  fs.closeSync(file);
+  assert.equal(fs.readFileSync(path, 'utf8'), 'mine\n');
+});
+
+it('falls back in POSIX mode, where a failed connection ends a script', async () => {
+  await killed();
+  fs.writeFileSync(addressPath(state()), addressWords().with(0, 9).join(' '));
+  assert.equal(ask('git push -f', { env: { POSIXLY_CORRECT: '1' } }), 'deny');
+});
+
+it('serves small calls over its pipes, and replaces them when a caller dies in mid-call', ON_LINUX, async () => {
+  const { pid } = await started();
+  const pipes = () => addressWords().slice(5).join();
+  const first = pipes();
+  const { marker, env } = withSlowGit();
+  const stop = new AbortController();
+  const abandoned = askLater('rm -rf dist', undefined, { env, signal: stop.signal, killSignal: 'SIGKILL' });
+  await until(() => fs.existsSync(marker));
+  stop.abort();
+  await assert.rejects(abandoned, /aborted/);
+  // The abandoned call's answer, a pass, must reach nobody else.
+  await until(() => fs.existsSync(`${marker}-done`));
+  judgesRightly(ENGINE_ONLY);
+  await until(() => pipes() !== first);
+  fs.writeFileSync(addressPath(state()), addressWords().with(0, 9).join(' '));
+  judgesRightly(ENGINE_ONLY);
+  judgesRightly(ENGINE_ONLY);
+  assert.equal(address().pid, pid);
+});
+
+it('gives each of many callers its own answer', async () => {
+  await started();
+  const commands = Array.from({ length: 96 }, (_, index) => (index % 3 ? 'ls' : 'git push -f'));
+  const env = { ...world.env, ...ENGINE_ONLY.env };
+  for (let start = 0; start < commands.length; start += 8) {
+    const some = commands.slice(start, start + 8);
+    assert.deepEqual(
+      await Promise.all(some.map((command) => askLater(command, undefined, { env }))),
+      some.map((command) => (command === 'ls' ? 'pass' : 'deny')),
+    );
+  }
 });
 
 it('gives a caller without the secret nothing, and keeps its state private', async () => {

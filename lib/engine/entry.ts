@@ -17,7 +17,7 @@ async function hook(host: string, launcher: string | undefined, guards: readonly
 export async function enter(args: readonly string[], guards: readonly Guard[]): Promise<void> {
   const [mode, host = '', launcher] = args;
   if (mode === 'hook') await hook(host, launcher, guards);
-  else if (mode === 'rehearse') await compileTheUsualPath(guards);
+  else if (mode === 'rehearse') await compileTheUsualPath(guards, args[1] !== 'files');
   else if (mode === 'serve') (await import('./server.ts')).serve(stateOf(process.env), guards);
   else await (await import('../cli/main.ts')).runCommandLine(args, guards);
 }

@@ -5,11 +5,14 @@ import { attempt } from '../attempt.ts';
 import { runBundle, stampOf } from './bundle.ts';
 
 const args = process.argv.slice(2);
-const [mode, , launcher, snapshot] = args;
+const [mode, , launcher, likely = '', snapshot] = args;
 const bundle = `${__dirname}/main.cjs`;
 const state = `${process.env.HOME}/.parapet`;
 const cache = `${state}/cache/code/${mode === 'hook' ? 'hook' : 'other'}-${__dirname.replace(/\W/g, '').slice(-100)}`;
 const stamp = Buffer.from(stampOf(bundle).padEnd(64));
+
+// As in bin/parapet: a snapshot loads only under the flags that it was built with.
+const SNAPSHOT_FLAGS = ['--no-sparkplug', '--snapshot-blob'];
 
 function keep(path: string, write: (draft: string) => void): void {
   const draft = `${path}.${process.pid}`;
@@ -25,18 +28,18 @@ function keep(path: string, write: (draft: string) => void): void {
 function takeSnapshot(draft: string): void {
   writeFileSync(`${snapshot}.${stamp.toString().replace(/\W/g, '')}`, '', { flag: 'wx', mode: 0o600 });
   process.umask(0o077);
-  const words = ['--snapshot-blob', draft, '--build-snapshot', `${__dirname}/snapshot.cjs`, bundle];
+  const words = [...SNAPSHOT_FLAGS, draft, '--build-snapshot', `${__dirname}/snapshot.cjs`, bundle, likely];
   require('node:child_process').execFileSync(process.execPath, words, { stdio: 'ignore', env: {}, timeout: 10_000 });
 }
 
 const stored = attempt(() => readFileSync(cache));
 const cachedData = stored && stamp.equals(stored.subarray(0, stamp.length)) ? stored.subarray(stamp.length) : undefined;
 const { main, script } = runBundle(bundle, cachedData);
-// On exit, so that the functions that this run compiled are kept too.
-process.on('exit', () => {
+void main(args).then(async () => {
   if (mode === 'serve' || !process.env.HOME || !existsSync(state)) return;
-  if (!cachedData || script.cachedDataRejected)
+  if (!cachedData || script.cachedDataRejected) {
+    // Only the functions that have run are kept.
+    await main(['rehearse']);
     keep(cache, (draft) => writeFileSync(draft, Buffer.concat([stamp, script.createCachedData()]), { mode: 0o600 }));
-  else if (mode === 'hook' && !launcher && snapshot) keep(snapshot, takeSnapshot);
+  } else if (mode === 'hook' && !launcher && snapshot) keep(snapshot, takeSnapshot);
 });
-void main(args);

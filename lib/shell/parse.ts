@@ -8,9 +8,6 @@ import type { Assignment, Command, Expression, Parameter, Part, Redirect, Statem
 // biome-ignore lint/suspicious/noExplicitAny: compiled Go has no types
 type Node = any;
 
-// Loading the library lifts this limit, which makes every error slow.
-Error.stackTraceLimit = 10;
-
 const [AND, OR, PIPE, PIPE_ALL, READER, END_CASE] = [10, 11, 12, 13, 66, 30];
 const REDIRECTS: Readonly<Record<number, Redirect['operator']>> = Object.fromEntries(
   'write append read append duplicate duplicate write document document string write append'
@@ -266,6 +263,8 @@ const tooDeep = (): Unreadable => pastLimit(`The command is nested more than ${L
 /** Gives the Go parser its bytes directly, and counts its tokens, which is what its time and memory grow with. */
 function newParser(): (bytes: string) => [tree: Node, error: Node] {
   const wrapper = mvdan.syntax.NewParser();
+  // Loading the library lifts this limit, which makes every error slow.
+  Error.stackTraceLimit = 10;
   wrapper.Parse('', '');
   const go = wrapper.__internal_object__.Parser;
   const { src: reader, next } = go;
