@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { createServer } from 'node:net';
 import { after, beforeEach, describe, test } from 'node:test';
+import { addressPath } from '../lib/engine/address.ts';
 import { INSTALL_ROOT } from '../lib/places.ts';
 import { bubblewrapOptions } from '../lib/sandbox/bubblewrap.ts';
 import { seatbeltProfile } from '../lib/sandbox/seatbelt.ts';
@@ -95,6 +96,16 @@ describe('under real bubblewrap', { skip: noSandbox }, () => {
       assert.equal(reached(await start('sh', ['-c', command], { env })), 'inside outside folder file server');
     });
   }
+
+  test("the engine's pipes are out of reach", async () => {
+    usePolicy(OFFLINE);
+    const path = addressPath(`${world.home}/.parapet`);
+    for (let tries = 0; tries < 100 && !fs.existsSync(path); tries++) world.hook(world.payloadOf('true'));
+    const [, , , pid, , , calls] = fs.readFileSync(path, 'utf8').split(' ');
+    const pipe = { ...env, OUTSIDE: `/proc/${pid}/fd/${calls}` };
+    assert.equal(reached(await throughTheHook('node probe.cjs', { env: pipe })), 'inside');
+    assert.match(reached(await start('node', ['probe.cjs'], { env: pipe })), /outside/);
+  });
 
   test('variables switch on each half for one run', async () => {
     const offline = { ...env, PARAPET_NETWORK_MODE: 'sandbox' };

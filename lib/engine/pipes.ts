@@ -1,5 +1,6 @@
 // Linux's quick way to the engine: pipes that stay open, so that a call needs no connection and no proof.
-// They have no name. A launcher reaches them through /proc, which shows them to no other user and to no sandbox.
+// They have no name, since a sandbox may write to a named pipe even on a read-only mount. A launcher reaches them
+// through /proc, which refuses other users, and processes in a user namespace or with fewer capabilities.
 import { execFileSync } from 'node:child_process';
 import { constants, mkdtempSync, openSync, readFileSync, readSync, rmSync, writeSync } from 'node:fs';
 import { Socket } from 'node:net';
