@@ -1,6 +1,8 @@
 // A log of lines that many processes append to at once, and that any of them may die while writing.
+
 import { closeSync, fstatSync, openSync, readdirSync, readSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { attempt } from './attempt.ts';
 import { makePrivateFolder, statOf } from './files.ts';
 
 export interface Rotation {
@@ -106,16 +108,8 @@ export function* recordsIn(block: Buffer, needle = '{'): Generator<unknown> {
   for (let at = block.lastIndexOf(needle); at >= 0; ) {
     const start = block.lastIndexOf(NEWLINE, at) + 1;
     const end = block.indexOf(NEWLINE, at);
-    const record = parsed(block.toString('utf8', start, end < 0 ? block.length : end));
+    const record = attempt(() => JSON.parse(block.toString('utf8', start, end < 0 ? block.length : end)));
     if (record) yield record;
     at = start === 0 ? -1 : block.lastIndexOf(needle, start - 1);
-  }
-}
-
-function parsed(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
   }
 }

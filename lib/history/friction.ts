@@ -1,9 +1,11 @@
 // How often each rule got in the way, against all the calls that were judged.
+
 import type { Context } from '../call.ts';
 import { rulesOf } from '../guard.ts';
 import { forEachCall } from '../hook-fired-log.ts';
 import { isInside } from '../paths.ts';
 import { DAY_MS, dayOf } from '../times.ts';
+import { isStop } from '../verdict/outcome.ts';
 import { forEachHead, isAct, type Query } from './decisions.ts';
 
 export interface RuleFriction {
@@ -75,7 +77,7 @@ export function frictionOf(context: Context, query: Pick<Query, 'since' | 'proje
     if (OVERRIDES.includes(override)) row.overridden++;
     else if (verdict === 'pass') row.observed++;
     else row[verdict]++;
-    if (verdict !== 'deny' && verdict !== 'ask') return;
+    if (!isStop(verdict)) return;
     const minute = time.slice(0, 16);
     const count = perMinute.get(minute);
     // A new key is copied, since a slice would keep its whole block of the log in memory.

@@ -1,6 +1,8 @@
 // Claude Code. HOST-CONTRACT.md says what it sends, and what it does with each answer.
+
 import type { Event, Session } from '../event.ts';
 import type { Outcome } from '../verdict/outcome.ts';
+import { isStop } from '../verdict/outcome.ts';
 import { type Adapter, type Answer, json, type Payload, SILENCE } from './adapter.ts';
 import { folder, optionalText, text } from './payload.ts';
 import { actionOf, edit, glob, grep, OTHER, powershell, read, shell, type Tools, write } from './tools.ts';
@@ -48,7 +50,7 @@ export function claudeShapedEvent(kind: Event['kind'], session: Session, payload
 export function claudeShapedAnswer(outcome: Outcome, hookEventName: unknown, input: unknown, more?: object): Answer {
   const { verdict, message, rewrite } = outcome;
   if (verdict === 'pass' && rewrite === undefined) return SILENCE;
-  const stops = verdict === 'deny' || verdict === 'ask';
+  const stops = isStop(verdict);
   const note = verdict === 'note' ? message : undefined;
   return json({
     systemMessage: note,

@@ -1,6 +1,8 @@
 // GitHub Copilot CLI. It has two payloads: its own, and for Claude-format hooks one with Claude Code's tool names.
+
 import { digest } from '../digest.ts';
 import type { Event } from '../event.ts';
+import { isStop } from '../verdict/outcome.ts';
 import { type Adapter, json, type Payload, SILENCE } from './adapter.ts';
 import { kindOf } from './claude.ts';
 import { badPayload, folder, optionalText, text } from './payload.ts';
@@ -67,7 +69,7 @@ export const copilot: Adapter = {
   },
   toAnswer({ verdict, message, rewrite }, payload) {
     if (verdict === 'pass' && rewrite === undefined) return SILENCE;
-    const stops = verdict === 'deny' || verdict === 'ask';
+    const stops = isStop(verdict);
     const rewrites = rewrite !== undefined && verdict !== 'deny';
     return json({
       permissionDecision: stops ? verdict : undefined,

@@ -1,6 +1,8 @@
 // Cursor, written from its documentation and never run. It takes silence for failure, and runs an asked call.
+
 import type { Event } from '../event.ts';
 import { isInside } from '../paths.ts';
+import { isStop } from '../verdict/outcome.ts';
 import { type Adapter, json } from './adapter.ts';
 import { CLAUDE_TOOLS, claudeShapedEvent } from './claude.ts';
 import { folder, optionalText, text, texts } from './payload.ts';
@@ -41,7 +43,7 @@ export const cursor: Adapter = {
     if (KINDS.get(text(payload, 'hook_event_name').toLowerCase()) !== 'before-tool') {
       return json({ additional_context: note });
     }
-    const stops = verdict === 'deny' || verdict === 'ask';
+    const stops = isStop(verdict);
     return json({
       permission: stops ? 'deny' : 'allow',
       user_message: note,

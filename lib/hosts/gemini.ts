@@ -1,5 +1,7 @@
 // Gemini CLI. An ask hangs a headless run, and nothing says whether a run is headless, so it is never asked.
+
 import type { Environment, Event } from '../event.ts';
+import { isStop } from '../verdict/outcome.ts';
 import { type Adapter, json, SILENCE } from './adapter.ts';
 import { claudeShapedEvent, sessionFields } from './claude.ts';
 import { optionalText, text, texts } from './payload.ts';
@@ -47,7 +49,7 @@ export const gemini = (env: Environment): Adapter => ({
     return claudeShapedEvent(kind, session, payload, TOOLS);
   },
   toAnswer(outcome, payload) {
-    if (outcome.verdict === 'deny' || outcome.verdict === 'ask') {
+    if (isStop(outcome.verdict)) {
       return json({ decision: 'deny', reason: outcome.message });
     }
     const hookEventName = payload.hook_event_name;

@@ -1,4 +1,5 @@
 // What some hosts say only once, or cannot deliver when it is said, kept from one hook of a session to the next.
+
 import { rmSync } from 'node:fs';
 import { attempt } from '../attempt.ts';
 import type { Environment } from '../event.ts';
@@ -6,6 +7,7 @@ import { readText, writeAtomically } from '../files.ts';
 import { stateOf } from '../places.ts';
 import { sweep } from '../store.ts';
 import type { Outcome } from '../verdict/outcome.ts';
+import { isStop } from '../verdict/outcome.ts';
 
 // The files are plain text, so the folder's name carries the format's version.
 const folderOf = (env: Environment): string => `${stateOf(env)}/host-sessions-1`;
@@ -36,7 +38,7 @@ export function postponeNote(env: Environment, sessionId: string, note: string):
 
 /** Adds the postponed notes to an outcome that lets the call run, and forgets them. */
 export function withPostponed(env: Environment, sessionId: string, outcome: Outcome): Outcome {
-  if (outcome.verdict === 'deny' || outcome.verdict === 'ask') return outcome;
+  if (isStop(outcome.verdict)) return outcome;
   const path = fileOf(env, sessionId, 'note');
   const waiting = readText(path);
   if (waiting === undefined) return outcome;

@@ -1,4 +1,5 @@
 // What a person is shown before they decide.
+
 import type { Call } from '../call.ts';
 import { paint, tell } from '../cli/output.ts';
 import type { Effect, FileEffect } from '../effects/effect.ts';
@@ -8,6 +9,7 @@ import { lossOf } from '../loss/loss.ts';
 import { displayPath } from '../paths.ts';
 import { aFewOf, counted, shown } from '../text.ts';
 import type { Judgement } from '../verdict/judge.ts';
+import { isStop } from '../verdict/outcome.ts';
 import { type GitSummary, gitSummary } from './git-summary.ts';
 import { SIGNALS, type SignalName, type Signals, signalsOf } from './signals.ts';
 
@@ -102,7 +104,7 @@ export async function briefOn(
     repository && gitSummary(repository.root, env),
     call ? previewOf(call) : [],
   ]);
-  const isStopped = outcome.verdict === 'deny' || outcome.verdict === 'ask';
+  const isStopped = isStop(outcome.verdict);
   return {
     command: action.type === 'shell' ? shown(action.command, 1000) : '',
     folder: shown(cwd, 300),

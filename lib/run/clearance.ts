@@ -1,7 +1,9 @@
 // Who, if anyone, lets a judged command run.
+
 import { tell } from '../cli/output.ts';
 import type { Finding } from '../verdict/findings.ts';
 import type { Judgement } from '../verdict/judge.ts';
+import { isStop } from '../verdict/outcome.ts';
 import { type Brief, show } from './brief.ts';
 import { askOnTerminal, hasTerminal } from './terminal.ts';
 
@@ -42,7 +44,7 @@ async function confirm({ yes }: Flags): Promise<Clearance> {
 
 export async function clear(judgement: Judgement, brief: Brief, flags: Flags): Promise<Clearance> {
   const { verdict, message } = judgement.outcome;
-  if (verdict === 'deny' || verdict === 'ask' || brief.signals.size > 0) {
+  if (isStop(verdict) || brief.signals.size > 0) {
     show(brief);
     return verdict === 'deny' ? breakGlass(judgement, flags) : confirm(flags);
   }

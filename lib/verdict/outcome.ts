@@ -2,6 +2,8 @@ export type Verdict = 'deny' | 'ask' | 'note' | 'pass';
 
 export const STRICTNESS: Readonly<Record<Verdict, number>> = { pass: 0, note: 1, ask: 2, deny: 3 };
 
+export const isStop = (verdict: string): verdict is 'deny' | 'ask' => verdict === 'deny' || verdict === 'ask';
+
 /** Parapet's answer to one event. */
 export interface Outcome {
   verdict: Verdict;

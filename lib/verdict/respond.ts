@@ -1,8 +1,11 @@
 // One payload in, one answer out, and the logs written. The engine and the one-shot process both come through here.
+
+import { attempt } from '../attempt.ts';
 import { callText, isRecorded, recordDecision } from '../audit-log.ts';
 import type { Context } from '../call.ts';
 import { answerCanary, CANARY_HOST } from '../canary/canaries.ts';
 import type { Environment, Event, ToolEvent } from '../event.ts';
+import { isTable } from '../fields.ts';
 import { type Guard, isGate } from '../guard.ts';
 import { recordFired } from '../hook-fired-log.ts';
 import type { Answer, Payload } from '../hosts/adapter.ts';
@@ -33,19 +36,16 @@ let lastFiring = { key: '', time: 0 };
 
 function payloadIn(bytes: Uint8Array): Payload {
   if (bytes.length > LIMITS.payloadBytes) throw pastLimit(`The payload is larger than ${LIMITS.payloadBytes} bytes`);
-  try {
-    const payload = JSON.parse(UTF8.decode(bytes));
-    if (typeof payload === 'object' && payload !== null && !Array.isArray(payload)) return payload;
-  } catch {
-    // The parser's message would quote the payload.
-  }
+  // The parser's own message would quote the payload.
+  const payload = attempt(() => JSON.parse(UTF8.decode(bytes)));
+  if (isTable(payload)) return payload;
   throw new Unreadable(
     'input/bad-payload',
     'The payload is empty, cut short or not a JSON object, so the call cannot be checked. Try it again.',
   );
 }
 
-export function logDecision(event: ToolEvent, judgement: Judgement, details?: object): void {
+function logDecision(event: ToolEvent, judgement: Judgement): void {
   const { context, decisive, outcome, override } = judgement;
   const { state, project, cwd, repository } = context.places;
   if (!decisive || (event.callId && isRecorded(state, judgement.id()))) return;
@@ -65,7 +65,6 @@ export function logDecision(event: ToolEvent, judgement: Judgement, details?: ob
     reason,
     hard,
     fingerprint: judgement.fingerprint(),
-    details,
   });
 }
 

@@ -1,4 +1,5 @@
 // Everything that `parapet doctor` looks at. It changes nothing and makes no request.
+
 import { canAccess } from '../../access.ts';
 import type { Context } from '../../call.ts';
 import { canariesOf, failedCanaries } from '../../canary/canaries.ts';
@@ -15,6 +16,7 @@ import { folderName, malwareLine, standings } from '../../supply-chain/watch/sum
 import { messageOf, shown } from '../../text.ts';
 import { minuteOf } from '../../times.ts';
 import { judge } from '../../verdict/judge.ts';
+import { isStop } from '../../verdict/outcome.ts';
 import { offState } from '../../verdict/overrides.ts';
 import { throughLauncher } from '../engine.ts';
 import { type Check, ok, problem, type Result, warning } from './check.ts';
@@ -88,7 +90,7 @@ const ordinaryCall: Check = async ({ guards, loaded, places: { cwd } }, env) => 
     rehearsal: true,
     loaded,
   });
-  const isStopped = outcome.verdict === 'deny' || outcome.verdict === 'ask';
+  const isStopped = isStop(outcome.verdict);
   return isStopped ? [problem(`Even \`pwd\` is stopped. ${decisive?.guard}: ${decisive?.what}`)] : [];
 };
 
