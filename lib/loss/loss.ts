@@ -2,13 +2,13 @@
 import type { Call } from '../call.ts';
 import type { Delete, Discard, Write } from '../effects/effect.ts';
 import { findRepository } from '../git/repository.ts';
-import { git } from '../git/run.ts';
 import { perCall } from '../guard.ts';
 import { remembered } from '../once.ts';
 import { baseName } from '../paths.ts';
 import { search } from '../selection.ts';
 import { matchesText } from '../shell/globs.ts';
 import { isKnown, isLiteral } from '../shell/unknowns.ts';
+import { gitOnce } from './git-once.ts';
 import { looksThrowaway } from './throwaway.ts';
 
 /** Paths are absolute. In a discard, a whole ignored folder may be one entry. */
@@ -29,10 +29,12 @@ export function pathsOf(effect: Delete | Write, { disk }: Pick<Call, 'disk'>): {
   return { paths: effect.recursive ? paths : paths.filter((path) => disk.kindOf(path) !== 'folder'), complete };
 }
 
-async function keptByGit(root: string, paths: readonly string[], { event }: Call): Promise<string[]> {
-  const pathspecs = paths.length > MAX_PATHSPECS ? [] : paths.map((path) => `:(literal)${path}`);
+async function keptByGit(root: string, paths: readonly string[], call: Call): Promise<string[]> {
+  // Without the slash, git would look at every file in the folders beside this one.
+  const pathspecOf = (path: string): string => `:(literal)${path}${call.disk.kindOf(path) === 'folder' ? '/' : ''}`;
+  const pathspecs = paths.length > MAX_PATHSPECS ? [] : paths.map(pathspecOf);
   const listing = (
-    await git(root, ['ls-files', '-z', '-v', '--cached', '--modified', '--', ...pathspecs], event.env)
+    await gitOnce(call, root, ['ls-files', '-z', '-v', '--cached', '--modified', '--', ...pathspecs])
   ).split('\0');
   const changed = new Set(listing.filter((line) => !line.startsWith('H ')).map((line) => line.slice(2)));
   return listing.filter((line) => !changed.has(line.slice(2))).map((line) => `${root}/${line.slice(2)}`);
@@ -90,7 +92,7 @@ async function discarded(effect: Discard, call: Call): Promise<Loss> {
       ? loses.includes('untracked') && baseName(name) !== '.DS_Store'
       : !looksThrowaway(`${root}/${bare}`, root, call);
   };
-  const lines = (await git(path, args, call.event.env)).split('\0').filter(Boolean);
+  const lines = (await gitOnce(call, path, args)).split('\0').filter(Boolean);
   const files = lines
     .filter((line) => isLost(line.slice(0, 2), line.slice(3)))
     .map((line) => `${root}/${line.slice(3).replace(/\/$/, '')}`);

@@ -96,6 +96,8 @@ export async function runGuarded(
   }
   if (clearance.approver === 'break-glass' && judgement.call) {
     if (!log(record)) return REFUSED;
+    // Files may have changed while the question was open.
+    judgement.call.memo.clear();
     await saveBeforeLoss(judgement.call, judgement.id);
   }
   const ending = await execute(words, session.env, launcher);
