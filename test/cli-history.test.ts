@@ -81,6 +81,9 @@ test('--jq searches the whole log for its last results', (t) => {
 
 test('the report counts friction by rule, and its line quiets the noisy one', async (t) => {
   const { world, state, json, decide } = setUp(t);
+  // A zone where it is about noon, with no summer time, so the day cannot change under the test.
+  const hoursPastNoon = new Date().getUTCHours() - 12;
+  world.env.TZ = `Etc/GMT${hoursPastNoon < 0 ? '' : '+'}${hoursPastNoon}`;
   const [soft, hard] = [(await world.judge(SOFT)).decisive.rule, (await world.judge(HARD)).decisive.rule];
   const firing = { host: 'claude', sessionId: 's', event: 'before-tool', project: world.project, guards: [] };
   recordFired(state, firing, Date.now() - 40 * DAY_MS);
@@ -140,8 +143,9 @@ test('a person allows one exact call, once or for a while, and never a hard deny
 
 test('off lasts as long as asked, is said at each start, and is logged', async (t) => {
   const { world, json } = setUp(t);
-  const { until } = json('off', '--for', '30m');
-  assert.ok(Math.abs(Date.parse(until) - Date.now() - 30 * 60_000) < 60_000);
+  const before = Date.now();
+  const began = Date.parse(json('off', '--for', '30m').until) - 30 * 60_000;
+  assert.ok(before <= began && began <= Date.now());
   assert.equal((await world.judge(HARD)).verdict, 'pass');
   assert.match((await world.start()).message, /^Parapet is OFF until/);
   assert.equal(world.cli(['on']).stdout, 'Parapet is on.\n');

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { test } from 'node:test';
-import { setTimeout } from 'node:timers/promises';
 import { accept, inspect } from '../lib/integrity/inspect.ts';
 import { integrityReport } from '../lib/integrity/report.ts';
+import { until } from './support/waiting.ts';
 import { watchedWorld } from './support/watched.ts';
 
 const HEALTHY = /^\d+ files? unchanged\.$/;
@@ -212,10 +212,11 @@ test('an edit that keeps the size and the modification time is seen by a process
   const plant = (text) => {
     world.write('~/.zshrc', text);
     fs.utimesSync(world.at('~/.zshrc'), 1, 1);
+    return fs.statSync(world.at('~/.zshrc')).ctimeMs;
   };
-  plant('aaa');
+  const changed = plant('aaa');
   await world.start();
-  await setTimeout(20);
-  plant('bbb');
+  // The file system's clock moves in steps.
+  await until(() => plant('bbb') !== changed);
   assert.match(await world.start(), /^1 file changed/);
 });

@@ -11,6 +11,7 @@ import { seatbeltProfile } from '../lib/sandbox/seatbelt.ts';
 import { quote } from '../lib/shell/quote.ts';
 import { createFixture } from './support/fixture.ts';
 import { noSandbox } from './support/sandbox.ts';
+import { until } from './support/waiting.ts';
 
 const world = createFixture();
 after(() => world.close());
@@ -100,7 +101,8 @@ describe('under real bubblewrap', { skip: noSandbox }, () => {
   test("the engine's pipes are out of reach", async () => {
     usePolicy(OFFLINE);
     const path = addressPath(`${world.home}/.parapet`);
-    for (let tries = 0; tries < 100 && !fs.existsSync(path); tries++) world.hook(world.payloadOf('true'));
+    world.hook(world.payloadOf('true'));
+    await until(() => fs.existsSync(path));
     const [, , , pid, , , calls] = fs.readFileSync(path, 'utf8').split(' ');
     const pipe = { ...env, OUTSIDE: `/proc/${pid}/fd/${calls}` };
     assert.equal(reached(await throughTheHook('node probe.cjs', { env: pipe })), 'inside');

@@ -86,13 +86,14 @@ it('denies when a gate crashes, unless it fails open', async () => {
 });
 
 it('logs no secret and no file content, and a doubly fired call once', async () => {
-  const token = `ghp_${'a1'.repeat(18)}`;
+  // Not hexadecimal, or a random id could hold a piece of it.
+  const token = `ghp_${'z1'.repeat(18)}`;
   const command = `cat > a.txt <<'END'\nprivate words\nEND\ngit push -f https://me:${token}@example.invalid/x; rm -rf ${token}`;
   const [first, second] = [await send(command, { tool_use_id: 'one' }), await send(command, { tool_use_id: 'one' })];
   assert.equal(first.text, second.text);
   await send({ tool: 'Write', input: { file_path: '~/.zshrc', content: 'private words' } });
   assert.equal(audit().trim().split('\n').length, 2);
-  assert.doesNotMatch(audit() + first.text, /private words|a1a1/);
+  assert.doesNotMatch(audit() + first.text, /private words|z1z1/);
 });
 
 it('strips control characters from what it shows', async () => {

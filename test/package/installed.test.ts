@@ -7,6 +7,7 @@ import { dirname } from 'node:path';
 import { after, it } from 'node:test';
 import { INSTALL_ROOT } from '../../lib/places.ts';
 import { CLOSED_PORT } from '../support/fixture.ts';
+import { endProcessesIn, until } from '../support/waiting.ts';
 
 // Without --install-links, npm links a global git package to a clone that it then deletes.
 const GLOBAL = ['--global', '--install-links'];
@@ -22,7 +23,7 @@ const clone = (name) => run(root, 'git', 'clone', '-q', INSTALL_ROOT, name) || `
 const payload = (cwd, command) =>
   JSON.stringify({ hook_event_name: 'PreToolUse', session_id: 's', cwd, tool_name: 'Bash', tool_input: { command } });
 
-function doesItsJob(bin) {
+async function doesItsJob(bin) {
   for (const nodeFolder of NODE_FOLDERS) {
     const home = fs.mkdtempSync(`${root}/home-`);
     fs.chownSync(home, NOBODY.uid, NOBODY.gid);
@@ -41,29 +42,30 @@ function doesItsJob(bin) {
       assert.deepEqual([status, stdout, stderr], [0, '', '']);
       assert.equal(use('parapet', ['selftest']).status, 0);
       assert.match(use('parapet', ['log', '--jq', '.rule']).stdout, /git\/force-push/);
-      assert.match(use('parapet', ['engine', 'status']).stdout, /is running/);
+      await until(() => /is running/.test(use('parapet', ['engine', 'status']).stdout));
       assert.match(
         spawnSync('ls', [`${home}/.parapet`], { ...SOMEBODY_ELSE, encoding: 'utf8' }).stderr,
         /Permission denied/,
       );
     } finally {
       use('parapet', ['engine', 'stop']);
+      endProcessesIn(home);
     }
   }
 }
 
-it('works from the tarball', () => {
+it('works from the tarball', async () => {
   const source = clone('source');
   run(source, 'npm', 'ci', '--ignore-scripts');
   const [{ filename }] = JSON.parse(run(source, 'npm', 'pack', '--json', '--silent', '--ignore-scripts=false'));
   run(root, 'npm', 'install', '--global', '--ignore-scripts', '--prefix', `${root}/tarball`, `${source}/${filename}`);
   fs.rmSync(source, { recursive: true });
-  doesItsJob(`${root}/tarball/bin`);
+  await doesItsJob(`${root}/tarball/bin`);
 });
 
 for (const scripts of ['--ignore-scripts=false', '--ignore-scripts']) {
   for (const scope of [GLOBAL, []]) {
-    it(`works from a git URL, with ${[scripts, ...scope].join(' ')}`, () => {
+    it(`works from a git URL, with ${[scripts, ...scope].join(' ')}`, async () => {
       const prefix = fs.mkdtempSync(`${root}/git-`);
       fs.chmodSync(prefix, 0o755);
       run(
@@ -72,7 +74,6 @@ for (const scripts of ['--ignore-scripts=false', '--ignore-scripts']) {
         'install',
         ...scope,
         scripts,
-
         '--prefix',
         prefix,
         `git+file://${clone(`origin${scripts}${scope.length}`)}`,
@@ -86,7 +87,7 @@ for (const scripts of ['--ignore-scripts=false', '--ignore-scripts']) {
         }),
         /^\d+\.\d+/,
       );
-      doesItsJob(bin);
+      await doesItsJob(bin);
     });
   }
 }
@@ -104,5 +105,5 @@ it('prepares a bare clone once, however many calls arrive first', async () => {
     return (await once(child, 'close'))[0];
   });
   assert.deepEqual(await Promise.all(answers), [0, 0, 0, 0]);
-  doesItsJob(`${plugin}/bin`);
+  await doesItsJob(`${plugin}/bin`);
 });

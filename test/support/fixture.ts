@@ -11,6 +11,7 @@ import { claude } from '../../lib/hosts/claude.ts';
 import { INSTALL_ROOT } from '../../lib/places.ts';
 import { contextOf, judge } from '../../lib/verdict/judge.ts';
 import { reportAfterTool, reportStart } from '../../lib/verdict/notices.ts';
+import { endProcessesIn } from './waiting.ts';
 
 /** Nothing listens here. */
 export const CLOSED_PORT = 'http://127.0.0.1:9';
@@ -175,6 +176,7 @@ export function createFixture() {
     cli: (args, options = {}) => launch('parapet', args, options),
     close() {
       if (usedLaunchers || fs.existsSync(`${home}/.parapet/engine`)) world.cli(['engine', 'stop'], { cwd: root });
+      endProcessesIn(home);
       fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 });
     },
   };

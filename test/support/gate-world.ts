@@ -20,6 +20,7 @@ import { judge } from '../../lib/verdict/judge.ts';
 import { type Release, startNpmRegistry } from './npm-registry.ts';
 import { type Flaw, startOsv } from './osv-server.ts';
 import { type PythonRelease, startPythonIndex } from './python-index.ts';
+import { endProcessesIn } from './waiting.ts';
 
 export const HOURS_4 = 1 / 6 + 0.001;
 
@@ -101,7 +102,8 @@ export async function createGateWorld(setup: Setup = {}) {
       const child = execFile(program, args, { cwd: pathOf(cwd), env }, (error, stdout, stderr) =>
         error ? fail(new Error(`${args.join(' ')} failed\n${stdout}${stderr}`)) : done(stdout),
       );
-      child.stdin?.end(input);
+      // A program may have ended before its input is written.
+      child.stdin?.on('error', () => {}).end(input);
     });
   let usedEngine = false;
 
@@ -161,6 +163,7 @@ export async function createGateWorld(setup: Setup = {}) {
     async close() {
       if (usedEngine) await output(`${INSTALL_ROOT}/bin/parapet`, ['engine', 'stop'], '.');
       await Promise.all([registry.close(), index.close(), osv.close()]);
+      endProcessesIn(home);
       rmSync(root, { recursive: true, force: true });
     },
   };

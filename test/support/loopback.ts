@@ -1,5 +1,6 @@
 // A loopback HTTP server with a request log and faults on demand.
-import { createServer } from 'node:http';
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
@@ -32,6 +33,21 @@ export interface Loopback {
   close(): Promise<void>;
 }
 
+const usedPorts = new Set<number>();
+
+/** Never the same port twice in a process, whose clients may remember a connection or an answer by its address. */
+async function listenAnew(server: Server): Promise<number> {
+  for (;;) {
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    const { port } = server.address() as AddressInfo;
+    if (!usedPorts.has(port)) {
+      usedPorts.add(port);
+      return port;
+    }
+    await once(server.close(), 'close');
+  }
+}
+
 export async function startLoopback(answer: (request: Logged) => Reply): Promise<Loopback> {
   const server = createServer(async (incoming, response) => {
     const raw = await buffer(incoming).catch(() => Buffer.alloc(0));
@@ -47,10 +63,12 @@ export async function startLoopback(answer: (request: Logged) => Reply): Promise
     response.writeHead(status, { 'content-type': 'application/json', ...headers });
     response.end(typeof body === 'string' || Buffer.isBuffer(body) ? body : JSON.stringify(body));
   });
-  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+  // Closing an idle connection could cross with the client's next request on it.
+  server.keepAliveTimeout = 0;
+  const port = await listenAnew(server);
   server.unref();
   const loopback: Loopback = {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    url: `http://127.0.0.1:${port}`,
     requests: [],
     fault: undefined,
     close: () =>

@@ -26,7 +26,7 @@ export interface Finished {
 async function run({ argv: [program = '', ...args], cwd, env, input, timeoutMs }: Command): Promise<Finished> {
   const stdin = input === undefined ? 'ignore' : 'pipe';
   const child = spawn(program, args, { cwd, env, stdio: [stdin, 'pipe', 'pipe'], timeout: timeoutMs, killSignal: 9 });
-  child.stdin?.end(input);
+  child.stdin?.on('error', () => {}).end(input);
   const [[code], stdout, stderr] = await Promise.all([
     once(child, 'close'),
     text(child.stdout as NodeJS.ReadableStream),

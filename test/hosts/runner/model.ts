@@ -63,7 +63,9 @@ export async function startModel(steps: Step[]): Promise<{ transcript: Transcrip
   const server = createServer(async (request, response) => {
     const wire = WIRES.find(({ path }) => path.test(request.url ?? ''));
     if (!wire || request.method !== 'POST') return response.writeHead(404).end('{}');
-    const body = (await json(request)) as Body;
+    // A host may leave in the middle of a side request.
+    const body = (await json(request).catch(() => undefined)) as Body | undefined;
+    if (!body) return response.destroy();
     const step = next(wire, body, performance.now());
     const events = wire.reply(step, `call_${process.hrtime.bigint()}`, body);
     const frame = (event: Body | string): string =>

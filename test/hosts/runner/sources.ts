@@ -25,7 +25,7 @@ async function answerGit(folder: string, request: IncomingMessage, response: Ser
       HTTP_CONTENT_ENCODING: request.headers['content-encoding'],
     },
   });
-  request.pipe(backend.stdin);
+  request.pipe(backend.stdin).on('error', () => {});
   const output = await buffer(backend.stdout);
   const split = output.indexOf('\r\n\r\n');
   const headers = output.subarray(0, split).toString().split('\r\n');

@@ -60,7 +60,9 @@ export interface World {
 /** Mounts get round closed parent folders, but installed packages can be closed themselves. */
 function opened(folder: string): string {
   const real = fs.realpathSync(folder);
-  if (process.getuid?.() === 0 && !(fs.statSync(real).mode & 0o004)) execFileSync('chmod', ['-R', 'a+rX', real]);
+  // The folder itself comes last, since test files that run alongside take it to mean that all inside is open.
+  if (process.getuid?.() === 0 && !(fs.statSync(real).mode & 0o004))
+    execFileSync('find', [real, '-depth', '!', '-type', 'l', '-exec', 'chmod', 'a+rX', '{}', '+']);
   return real;
 }
 
