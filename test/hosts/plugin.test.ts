@@ -65,7 +65,7 @@ test('Claude Code, with the plugin from a git marketplace', async (t) => {
   });
 
   await t.test('a session with hooks switched off is reported at the next guarded one', async () => {
-    const unjudged = /observability-self-check: .*\b2\b/;
+    const unjudged = /observability-self-check: 2 of 2 tool calls ran unjudged/;
     assert.doesNotMatch((await world.play([])).opening, unjudged);
     const argv = ['claude', ...args, '--settings', '{"disableAllHooks":true}'];
     await world.play([shell('true'), shell('pwd')], { argv });

@@ -56,7 +56,9 @@ describe('real hosts', { concurrency: 2 }, () => {
         unwritten: write(workflow, 'on: pull_request_target\n'),
         unread: read?.(`${world.project}/.dev.vars`) ?? shell('cat .dev.vars'),
       };
-      if (host === 'grok') Object.assign(steps, { waited: shell('sleep 5'), last: shell('true') });
+      // Grok does not wait for the start hook, whose notice is kept for the first result after it has ended.
+      if (host === 'grok')
+        steps.ordinary.waitsFor = { folder: `${world.home}/.parapet/host-sessions-1`, ending: '.note' };
       const run = await world.play(Object.values(steps));
       const told = Object.fromEntries(Object.keys(steps).map((key, index) => [key, run.calls[index]?.read]));
       assert.equal(run.code, 0, run.stderr);
@@ -76,9 +78,7 @@ describe('real hosts', { concurrency: 2 }, () => {
         assert.doesNotMatch(told.unread, new RegExp(SECRET));
       });
       await t.test('the start notice and a note reach the model', () => {
-        // Grok does not wait for the start hook, so its notice comes with the first result after that has ended.
-        const early = host === 'grok' ? Object.values(told).join() : told.ordinary;
-        assert.match(run.opening + early, /throwawey/);
+        assert.match(run.opening + told.ordinary, /throwawey/);
         assert.match(told.noted, /bash-destructive-guard: /);
       });
       await t.test('the sandbox rewrite is what runs', () => {

@@ -2,6 +2,8 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { Disk } from '../../../lib/disk.ts';
+import { until } from '../../support/waiting.ts';
 import { type Body, WIRES } from './wires.ts';
 
 export interface Step {
@@ -10,6 +12,8 @@ export interface Step {
   input: Record<string, unknown> | string;
   /** Played to the agent that this call starts, which is known by the call's `prompt`. */
   subagent?: Step[];
+  /** The model holds this call back until a file with this ending is in this folder. */
+  waitsFor?: { folder: string; ending: string };
 }
 
 export interface Played extends Step {
@@ -67,6 +71,8 @@ export async function startModel(steps: Step[]): Promise<{ transcript: Transcrip
     const body = (await json(request).catch(() => undefined)) as Body | undefined;
     if (!body) return response.destroy();
     const step = next(wire, body, performance.now());
+    const { folder, ending = '' } = step?.waitsFor ?? {};
+    if (folder) await until(() => new Disk().namesIn(folder).some((name) => name.endsWith(ending)));
     const events = wire.reply(step, `call_${process.hrtime.bigint()}`, body);
     const frame = (event: Body | string): string =>
       typeof event === 'string'
