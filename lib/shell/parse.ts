@@ -16,6 +16,8 @@ const REDIRECTS: Readonly<Record<number, Redirect['operator']>> = Object.fromEnt
 );
 const INPUT_REDIRECTS = [56, 57, 58, 61, 62, 63];
 const TAB_STRIPPING_DOCUMENT = 62;
+const [LEFT_BRACKET, IN_ARRAY] = [21, 1 << 18];
+const BRACKET_PATTERN = /^\[(?:[\w.!^-]|\[:[a-z]+:\]){1,15}\](?!\+?=|\\)/;
 const FIRST_PARAMETER_OPERATOR = 68;
 const PARAMETER_OPERATORS = '+ :+ - :- ? :? = := % %% # ## ^ ^^ , ,, @'.split(' ');
 
@@ -260,6 +262,18 @@ const bare = (command: Command): Statement => ({
 
 const tooDeep = (): Unreadable => pastLimit(`The command is nested more than ${LIMITS.nesting} deep`);
 
+/** The library takes any `[` in an array for the start of `[key]=value`. Where it opens a pattern, this reads on as text. */
+function allowPatternsInArrays(go: Node, source: () => string): void {
+  const { next } = go;
+  go.next = (): void => {
+    next.call(go);
+    if (go.tok !== LEFT_BRACKET || go.quote !== IN_ARRAY) return;
+    if (!BRACKET_PATTERN.test(source().slice(go.pos.offs, go.pos.offs + 200))) return;
+    go.advanceLitNone(go.r);
+    go.val = `[${go.val}`;
+  };
+}
+
 /** Gives the Go parser its bytes directly, and counts its tokens, which is what its time and memory grow with. */
 function newParser(): (bytes: string) => [tree: Node, error: Node] {
   const wrapper = mvdan.syntax.NewParser();
@@ -267,6 +281,8 @@ function newParser(): (bytes: string) => [tree: Node, error: Node] {
   Error.stackTraceLimit = 10;
   wrapper.Parse('', '');
   const go = wrapper.__internal_object__.Parser;
+  let source = '';
+  allowPatternsInArrays(go, () => source);
   const { src: reader, next } = go;
   let tokens = 0;
   go.next = (): void => {
@@ -274,7 +290,7 @@ function newParser(): (bytes: string) => [tree: Node, error: Node] {
     next.call(go);
   };
   return (bytes) => {
-    tokens = 0;
+    [tokens, source] = [0, bytes];
     reader.Reset(bytes);
     return go.Parse(reader, '');
   };
@@ -309,7 +325,9 @@ function endComments(source: string): string {
   const { syntax } = mvdan;
   const comments = new Set<number>();
   try {
-    syntax.Walk(syntax.NewParser(syntax.KeepComments(true)).Parse(marked, ''), (node: Node) => {
+    const [trial, bytes] = [syntax.NewParser(syntax.KeepComments(true)), Buffer.from(marked).toString('latin1')];
+    allowPatternsInArrays(trial.__internal_object__.Parser, () => bytes);
+    syntax.Walk(trial.Parse(marked, ''), (node: Node) => {
       if (node && syntax.NodeType(node) === 'Comment') comments.add(node.Pos().Line() - 1);
       return true;
     });
