@@ -46,6 +46,9 @@ const verb =
   (args) =>
     verbs.split(' ').includes(parseArguments(args, { valued }).operands[0] ?? '');
 
+const SYSTEMCTL_OPTIONS = `-H --host -M --machine -t --type -p -P --property -s --signal -n --lines -o --output --root
+  --image --state --job-mode --preset-mode`;
+
 const schedulesOnce: Registers = (args) => !args.some((word) => /^-[lcrdV]$/.test(word));
 const initialisesShell: Registers = (args) => args[0] === 'init' && !args.includes('--reverse');
 
@@ -55,7 +58,7 @@ const REGISTRARS: Record<string, Registers> = {
   at: schedulesOnce,
   batch: schedulesOnce,
   launchctl: verb('load bootstrap enable submit'),
-  systemctl: verb('enable reenable link edit preset add-wants add-requires', '-H -M -t -p --root'),
+  systemctl: verb('enable reenable link edit preset add-wants add-requires', SYSTEMCTL_OPTIONS),
   'systemd-run': (args) => args.some((word) => word.startsWith('--on-')),
   loginctl: verb('enable-linger'),
   'update-rc.d': (args) => args.includes('defaults') || args.includes('enable'),

@@ -1,13 +1,14 @@
 // Whether one of the user's own rules fits a call.
+
 import type { Call } from '../../lib/call.ts';
 import type { Effect } from '../../lib/effects/effect.ts';
 import type { Maybe } from '../../lib/guard.ts';
 import { runJq } from '../../lib/jq.ts';
 import { pathPatterns } from '../../lib/path-patterns.ts';
-import { baseName } from '../../lib/paths.ts';
 import type { CustomRule } from '../../lib/policy/sections/custom-rules.ts';
 import { search } from '../../lib/selection.ts';
 import type { Invocation } from '../../lib/shell/invocation.ts';
+import { programAt, unversioned } from '../../lib/shell/names.ts';
 import { fitsWildcards } from '../../lib/wildcards.ts';
 
 const JQ_TIME_LIMIT_MS = 2000;
@@ -44,9 +45,10 @@ function fitsCommand(
   invocations: readonly Invocation[],
 ): boolean {
   const [name = '', ...subcommands] = command.trim().split(/\s+/);
-  const programs = name.toLowerCase().split('|').map(baseName).join('|');
+  const programs = name.split('|').map(programAt).join('|');
   return invocations.some(({ program, args }) => {
-    if (!fits(programs, program) || !hasSubcommands(subcommands, args)) return false;
+    if (![program, unversioned(program)].some((each) => fits(programs, each)) || !hasSubcommands(subcommands, args))
+      return false;
     const spellings = spellingsOf(args);
     const isGiven = (pattern: string): boolean => spellings.some((word) => fits(pattern, word));
     return all.every(isGiven) && !unless.some(isGiven);

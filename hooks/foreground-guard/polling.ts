@@ -15,7 +15,7 @@ const WAIT_ELSEWHERE = `Check once now and go on with other work. To wait, use t
 const NO_QUESTION = /^(?:|:|true|false|echo|printf|date|cd|export|set|source|\.|wait|sleep|touch|mkdir|rm|cp|mv|tee)$/;
 const CHANGES = /^(?:restart|reload|start|stop|up|apply|commit)$/;
 
-const isSleep = ({ program }: Invocation): boolean => program === 'sleep' || program === 'gsleep';
+const isSleep = ({ program }: Invocation): boolean => program === 'sleep';
 const lengthOf = ({ args }: Invocation): number =>
   args.reduce((sum, arg) => sum + (arg[0] === '-' ? 0 : secondsIn(arg)), 0);
 
@@ -96,7 +96,7 @@ export const POLLING_RULES: Rule[] = [
       'for f in a b; do echo sleep; done',
     ],
     on: 'invocation',
-    programs: 'sleep gsleep',
+    programs: 'sleep',
     matches: (sleep, call) =>
       sleep.looped &&
       holdsSession(sleep, call) &&
@@ -110,7 +110,7 @@ export const POLLING_RULES: Rule[] = [
     stops: ['sleep 10', 'sleep 1m && gh pr checks 1', 'sleep $DELAY', 'sleep 9; sleep 9'],
     passes: ['sleep 2 && curl localhost:8080', 'sleep 300 &', 'N=3; sleep $N'],
     on: 'invocation',
-    programs: 'sleep gsleep',
+    programs: 'sleep',
     matches(sleep, call) {
       const seconds = pauses(call).get(sleep) ?? 0;
       if (seconds < call.policy.foreground.sleepFloorSeconds || asksForHelp(sleep) || !holdsSession(sleep, call))

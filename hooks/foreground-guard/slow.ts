@@ -1,10 +1,11 @@
 // Commands that the policy knows to be slow, about to run with too short a timeout.
+
 import type { Call } from '../../lib/call.ts';
 import { type Rule, rule } from '../../lib/guard.ts';
-import { baseName } from '../../lib/paths.ts';
 import { asksForHelp, commandShown } from '../../lib/shell/command-table.ts';
 import { matchesText } from '../../lib/shell/globs.ts';
 import type { Invocation } from '../../lib/shell/invocation.ts';
+import { programAt } from '../../lib/shell/names.ts';
 import { finding, holdsSession } from './waiting.ts';
 
 // Claude Code's figures, which its user can change with these variables.
@@ -17,7 +18,7 @@ function millisecondsFor(invocation: Invocation, slow: [string, Record<string, n
   const times = slow.flatMap(([command, globs]) => {
     const [name = '', ...subcommands] = command.split(' ');
     const { program, args } = invocation;
-    if (baseName(name).toLowerCase() !== program || !subcommands.every((word) => args.includes(word))) return [];
+    if (programAt(name) !== program || !subcommands.every((word) => args.includes(word))) return [];
     const fits = (glob: string): boolean => glob === '*' || args.some((arg) => matchesText(glob, arg));
     return Object.entries(globs).flatMap(([glob, time]) => (fits(glob) ? time : []));
   });

@@ -25,7 +25,7 @@ export function isListed(patterns: readonly string[], { program, path, args }: I
 
 // `timeout 0` sets no limit.
 const setsLimit = ({ program, args }: Invocation): boolean =>
-  /^g?timeout$/.test(program) && !args.some((arg, at) => at === 0 && secondsIn(arg) === 0);
+  program === 'timeout' && !args.some((arg, at) => at === 0 && secondsIn(arg) === 0);
 
 /** `wait` brings background jobs back, unless they are ended first. */
 const awaitsJobs = perCall(({ invocations }) => {

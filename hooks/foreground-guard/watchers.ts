@@ -21,7 +21,7 @@ const WATCHERS = new CommandTable({
   'docker-compose podman-compose': ['logs -f|--follow'],
   journalctl: ['-f|--follow'],
   dmesg: ['-w|-W|--follow|--follow-new'],
-  'tail gtail': ['-f|-F|--follow'],
+  tail: ['-f|-F|--follow'],
   'watch tailf multitail watchexec nodemon entr': ['!--version|-v'],
   'stern kubetail': ['* !--no-follow'],
   inotifywait: ['-m|--monitor !-t|--timeout|-d'],

@@ -6,6 +6,7 @@ import { isTemporary } from '../../lib/places.ts';
 import { parseArguments } from '../../lib/shell/arguments.ts';
 import { CommandTable } from '../../lib/shell/command-table.ts';
 import { ancestors, type Invocation } from '../../lib/shell/invocation.ts';
+import { SQLITE } from '../../lib/shell/options.ts';
 import { isKnown } from '../../lib/shell/unknowns.ts';
 import { shown } from '../../lib/text.ts';
 import { lossInSql } from './sql.ts';
@@ -25,7 +26,8 @@ const ATTACHED = /^(?:--[\w-]+=|-[A-Za-z]{0,4}?[ceqQ](?=[A-Za-z]{4,8}\s))/;
 const SCRIPT_FILE = /^(?:--file=|-f|\\ir? |\.read |source |@)?(\S+\.(?:p?sql|cql|m?js));?$/;
 
 const REDIS_OPTIONS = {
-  valued: '-h -p -a -n -u -s -r -i -d --user --pass --pattern --cacert --cert --key --cluster',
+  valued: `-h -p -a -n -u -s -r -i -d -D -t -X --user --pass --pattern --count --cacert --cacertdir --cert --key --sni
+    --tls-ciphers --tls-ciphersuites --show-pushes --pipe-timeout --cluster`,
   stopAtOperand: true,
 };
 const REDIS_WIPE = /^[ \t]*["']?(?:flushall|flushdb)\b|^eval.*\bredis\.p?call\(["'](?:flush|keys["'],\s?["']\*["'])/im;
@@ -48,10 +50,7 @@ function textsFor(invocation: Invocation, call: Call): string[] {
 /** A database file that is in memory, temporary or not there yet. */
 function isScratch(invocation: Invocation, call: Call): boolean {
   if (!/^(?:sqlite3?|duckdb)$/.test(invocation.program)) return false;
-  const [file = ':memory:'] = parseArguments(invocation.args, {
-    singleDash: true,
-    valued: '-cmd -c -s -init -separator -newline -nullvalue',
-  }).operands;
+  const [file = ':memory:'] = parseArguments(invocation.args, SQLITE).operands;
   if (file === ':memory:' || invocation.args.includes('-readonly')) return true;
   return isKnown(file) && !invocation.remote && isTemporary(pathOf(file, invocation, call), call.places);
 }

@@ -3,7 +3,8 @@ import type { Analysis } from '../call.ts';
 import type { Disk } from '../disk.ts';
 import type { Action, ToolEvent } from '../event.ts';
 import { expandHome } from '../paths.ts';
-import { parseArguments } from '../shell/arguments.ts';
+import { parseArguments, readingsOf } from '../shell/arguments.ts';
+import { entryFor } from '../shell/names.ts';
 import { isKnown, Unknowns } from '../shell/unknowns.ts';
 import { walk } from '../shell/walk.ts';
 import { ARCHIVERS } from './archives.ts';
@@ -41,8 +42,9 @@ function recordInvocation(record: Recording): void {
   const { program, args, redirections } = invocation;
   // A program that cannot be told, given these very flags, is most likely `$RM`.
   const name = !isKnown(program) && /^-(?:rf|fr)$/.test(args[0] ?? '') ? 'rm' : program;
-  for (const row of rowsOf.get(name) ?? rowsOf.get(program.replace(/(?<![\d.])[\d.]+$/, '')) ?? [])
-    row.effects(parseArguments(args, row), record);
+  for (const row of entryFor(rowsOf, name) ?? [])
+    for (const reading of row.partial ? readingsOf(args, row) : [parseArguments(args, row)])
+      row.effects(reading, record);
   if (redirections.length === 0) return;
   for (const { direction, descriptor, target } of redirections) {
     const text = (): string | undefined => (descriptor === 1 ? unknowns.reveal(invocation.output) : undefined);

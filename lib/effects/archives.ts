@@ -4,7 +4,9 @@ import { parseArguments } from '../shell/arguments.ts';
 import type { Program, Recorder } from './program.ts';
 
 const TAR = {
-  valued: '-f --file -C --directory -T -X --exclude --files-from --exclude-from -I --strip-components --transform',
+  valued: `-f --file -C --directory --cd -T -X --exclude --files-from --exclude-from -I --use-compress-program -b -g -F -K
+    -N -V --strip-components --transform --owner --group --mode --mtime --sort --format --add-file`,
+  switches: '--create --append --update --extract --get --to-stdout --remove-files',
 };
 
 function pack(record: Recorder, archive: string | undefined, members: readonly string[], removes: boolean): void {
@@ -22,34 +24,41 @@ const unpack = (record: Recorder, folder: string): void =>
 function dashed([letters = '', ...rest]: readonly string[]): string[] {
   if (letters.startsWith('-')) return [letters, ...rest];
   return [
-    ...[...letters].flatMap((letter) => ('fCTX'.includes(letter) ? [`-${letter}`, rest.shift() ?? ''] : `-${letter}`)),
+    ...[...letters].flatMap((letter) =>
+      'fCTXIbgFKNV'.includes(letter) ? [`-${letter}`, rest.shift() ?? ''] : `-${letter}`,
+    ),
     ...rest,
   ];
 }
 
 export const ARCHIVERS: Program[] = [
   {
-    names: 'tar gtar bsdtar',
+    names: 'tar bsdtar',
     effects(_, record) {
       const args = parseArguments(dashed(record.invocation.args), TAR);
-      const folder = record.target(args.value('-C', '--directory') ?? '.').path;
-      if (args.has('-x', '--extract') && !args.has('-O')) unpack(record, folder);
-      if (!args.has('-c', '--create', '-r', '--append', '-u')) return;
+      const folder = record.target(args.value('-C', '--directory', '--cd') ?? '.').path;
+      if (args.has('-x', '--extract', '--get') && !args.has('-O', '--to-stdout')) unpack(record, folder);
+      if (!args.has('-c', '--create', '-r', '--append', '-u', '--update')) return;
       pack(
         record,
         args.value('-f', '--file'),
-        args.operands.map((member) => absolute(member, folder)),
+        [...args.operands, ...args.values('--add-file')].map((member) => absolute(member, folder)),
         args.has('--remove-files'),
       );
     },
   },
   {
     names: 'zip',
-    valued: '-P -b -n',
+    valued: '-P --password -b --temp-path -n --suffixes -t --from-date -Z --compression-method -s --split-size',
     effects(_, record) {
-      const words = record.invocation.args;
-      const args = parseArguments(words.includes('-x') ? words.slice(0, words.indexOf('-x')) : words, this);
-      pack(record, args.operands[0], args.operands.slice(1), args.has('-m'));
+      // The patterns after `-x` run up to the next option or a lone `@`.
+      let excluding = false;
+      const words = record.invocation.args.filter((word) => {
+        if (/^-.|^@$/.test(word)) excluding = word === '-x' || word === '--exclude';
+        return !excluding && word !== '@';
+      });
+      const args = parseArguments(words, this);
+      pack(record, args.operands[0], args.operands.slice(1), args.has('-m', '--move'));
     },
   },
   {
@@ -68,7 +77,8 @@ export const ARCHIVERS: Program[] = [
   {
     names: 'gzip bzip2 xz zstd',
     effects(args, record) {
-      for (const path of args.operands) record.read(path, { use: args.has('-c', '--stdout') ? 'print' : 'copy' });
+      for (const path of args.operands)
+        record.read(path, { use: args.has('-c', '--stdout', '--to-stdout') ? 'print' : 'copy' });
     },
   },
 ];

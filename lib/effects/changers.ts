@@ -8,6 +8,12 @@ import type { Program, Recorder } from './program.ts';
 const isRecursive = (args: Arguments): boolean => args.has('-r', '-R', '--recursive', '-a', '--archive');
 const OUTPUT_OPTION = /^--?(?:o|output|outfile|junit-?xml|(?:cover|cpu|mem)profile)(?:=(.*))?$/s;
 const TARGET_FOLDER = '-t --target-directory -S --suffix';
+/** With one of these, the first operand is already a file. */
+const MODE_OPTIONS: Readonly<Record<string, string[]>> = {
+  chmod: ['-r', '-w', '-x', '-N'],
+  chattr: ['-i', '-a'],
+  setfacl: ['-b', '-k', '--remove-all', '--remove-default'],
+};
 
 /** Each source with the path that it ends up at. */
 function transfers(args: Arguments, record: Recorder): [string, string][] {
@@ -16,7 +22,7 @@ function transfers(args: Arguments, record: Recorder): [string, string][] {
   const destination = folder ?? args.operands.at(-1) ?? '';
   const { path } = record.target(destination);
   const replacesLink =
-    args.has('-n', '-h') &&
+    args.has('-n', '-h', '--no-dereference') &&
     record.invocation.program === 'ln' &&
     record.disk.kindOf(record.target(destination, false).path) === 'link';
   const isFolder = record.disk.kindOf(path) === 'folder' && !replacesLink && !args.has('-T', '--no-target-directory');
@@ -65,7 +71,7 @@ export function recordMove(args: Arguments, record: Recorder): void {
 
 export const CHANGERS: Program[] = [
   {
-    names: 'rm grm srm',
+    names: 'rm srm',
     switches: '--recursive --force --dir --verbose --interactive --no-preserve-root --one-file-system --help --version',
     effects(args, record) {
       if (args.has('--help', '--version')) return;
@@ -81,7 +87,8 @@ export const CHANGERS: Program[] = [
   },
   {
     names: 'unlink shred',
-    valued: '-n -s --iterations --size',
+    valued: '-n -s --iterations --size --random-source',
+    switches: '--remove',
     effects(args, record) {
       for (const path of args.operands) record[path.startsWith('/dev/') ? 'write' : 'delete'](path);
     },
@@ -96,10 +103,11 @@ export const CHANGERS: Program[] = [
     },
   },
   {
-    names: 'cp gcp ditto install',
-    valued: `${TARGET_FOLDER} -m --mode -o --owner -g --group`,
+    names: 'cp ditto install',
+    valued: `${TARGET_FOLDER} -m --mode -o --owner -g --group --sparse --no-preserve --strip-program`,
+    switches: '--recursive --archive --no-clobber --no-target-directory --directory --strip',
     effects(args, record) {
-      if (record.invocation.program === 'install' && args.has('-d')) {
+      if (record.invocation.program === 'install' && args.has('-d', '--directory')) {
         for (const path of args.operands) record.write(path, { change: 'create', folder: true });
         return;
       }
@@ -113,16 +121,18 @@ export const CHANGERS: Program[] = [
     },
   },
   {
-    names: 'mv gmv',
+    names: 'mv',
+    switches: '--no-clobber --no-target-directory',
     valued: TARGET_FOLDER,
     effects: recordMove,
   },
   {
     names: 'ln',
+    switches: '--symbolic --relative --force --no-dereference --no-target-directory',
     valued: TARGET_FOLDER,
     effects(args, record) {
       const [only = ''] = args.operands;
-      for (const [source, link] of args.operands.length === 1 && !args.has('-t')
+      for (const [source, link] of args.operands.length === 1 && !args.has('-t', '--target-directory')
         ? [[only, baseName(only)]]
         : transfers(args, record)) {
         const isAsWritten = args.has('-s', '--symbolic') && !args.has('-r', '--relative');
@@ -135,7 +145,9 @@ export const CHANGERS: Program[] = [
   },
   {
     names: 'mkdir touch mkfifo',
-    valued: '-m --mode -d --date -t -r --reference',
+    valued: '--mode -d --date -t -r --reference -A --time',
+    // To touch, `-m` is a switch.
+    counted: '-m',
     effects(args, record) {
       for (const path of args.operands)
         record.write(path, { change: 'create', folder: record.invocation.program === 'mkdir', content: () => '' });
@@ -155,13 +167,15 @@ export const CHANGERS: Program[] = [
   },
   {
     names: 'vercel vc',
-    valued: '--environment --git-branch -t --token -S --scope',
+    valued: '--environment --git-branch -t --token -S --scope -A -Q',
+    partial: true,
     effects({ operands: [topic, verb, file = '.env.local'] }, record) {
       if (topic === 'env' && verb === 'pull') record.write(file);
     },
   },
   {
     names: 'tee',
+    switches: '--append',
     effects(args, record) {
       const { input } = record.invocation;
       for (const path of args.operands)
@@ -171,6 +185,7 @@ export const CHANGERS: Program[] = [
   {
     names: 'truncate',
     valued: '-s --size -r --reference',
+    switches: '--no-create',
     effects(args, record) {
       for (const path of args.operands)
         record.write(path, { content: args.value('-s', '--size') === '0' ? () => '' : undefined });
@@ -188,10 +203,10 @@ export const CHANGERS: Program[] = [
   },
   {
     names: 'chmod chown chgrp chattr setfacl',
-    switches: '--recursive --reference',
+    valued: '--reference --from',
+    switches: '--recursive',
     effects(args, record) {
-      const modeIsOption =
-        args.has('--reference') || (record.invocation.program === 'chmod' && args.has('-r', '-w', '-x'));
+      const modeIsOption = args.has('--reference', ...(MODE_OPTIONS[record.invocation.program] ?? []));
       for (const path of args.operands.slice(modeIsOption ? 0 : 1))
         record.write(path, { change: 'attributes', recursive: args.has('-R', '--recursive') });
     },

@@ -52,7 +52,7 @@ function sed(args: Arguments, record: Recorder): void {
 function awk(args: Arguments, record: Recorder): void {
   const [program, words] = programAndFiles(
     args.values('-e', '--source'),
-    args.values('-f', '--file'),
+    args.values('-f', '--file', '-E', '--exec'),
     args.operands,
     record,
   );
@@ -115,20 +115,25 @@ function lineEditor(args: Arguments, record: Recorder): void {
 
 export const EDITORS: Program[] = [
   {
-    names: 'sed gsed',
-    valued: '-e --expression -f --file -l --line-length',
+    names: 'sed',
+    valued: '-e --expression -f --file --line-length',
+    counted: '-l',
     attached: '-i -I',
     switches: '--in-place --quiet --silent --regexp-extended --null-data',
     effects: sed,
   },
   {
-    names: 'awk gawk mawk nawk',
-    valued: '-F -v -f -e -i -l -W --field-separator --assign --file --source --include --load',
+    names: 'awk mawk nawk',
+    valued: '-F -v -f -e -i -l -W -E --field-separator --assign --file --source --include --load --exec',
+    attached: '-d -D -L -o -p',
+    switches: '--lint',
     stopAtOperand: true,
     effects: awk,
   },
   { names: 'jq gojq jaq yq tomlq xq', effects: (_, record) => query(record) },
-  { names: 'ed ex vi vim nvim nano', valued: '-c --cmd -u -i -S -p', effects: lineEditor },
+  { names: 'ex vi vim nvim', valued: '-c --cmd -u -U -i -S -T', effects: lineEditor },
+  { names: 'ed', valued: '-p --prompt', effects: lineEditor },
+  { names: 'nano', effects: lineEditor },
   {
     names: 'sd',
     valued: '-f --flags -n --max-replacements',

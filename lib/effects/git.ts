@@ -74,7 +74,8 @@ function stash({ args, folder }: GitCommand, record: Recorder): void {
   const { saved } = stateOf(record, folder);
   if (['pop', 'apply', 'drop', 'clear'].includes(action)) saved.clear();
   const takesAll =
-    (action === 'save' || (action === 'push' && paths.length === 0)) && !args.has('-p', '--patch', '-S', '--staged');
+    (action === 'save' || (action === 'push' && paths.length === 0)) &&
+    !args.has('-p', '--patch', '-S', '--staged', '--pathspec-from-file');
   if (!takesAll) return;
   for (const work of EDITS) saved.add(work);
   if (args.has('-u', '--include-untracked', '-a', '--all')) saved.add('untracked');
@@ -120,8 +121,8 @@ const VERBS: Readonly<Record<string, (git: GitCommand, record: Recorder) => void
   },
   commit({ args, folder }, record) {
     const { saved, added } = stateOf(record, folder);
-    for (const work of args.operands.length > 0 ? [] : [...added, ...(args.has('-a', '--all') ? EDITS : [])])
-      saved.add(work);
+    const namesPaths = args.operands.length > 0 || args.has('--pathspec-from-file');
+    for (const work of namesPaths ? [] : [...added, ...(args.has('-a', '--all') ? EDITS : [])]) saved.add(work);
   },
   clone({ args, folder }, record) {
     const destination = args.operands.at(-1) ?? '';
@@ -173,11 +174,9 @@ export const GIT: Program = {
         git.words
           .slice(foreach + 1)
           .join(' ')
-          .replace(/^(?:--\S+ )+/, ''),
+          .replace(/^(?:-\S+ )+/, ''),
         git.folder,
       );
-    for (const [index, word] of git.verb === 'rebase' ? git.words.entries() : []) {
-      if (word === '-x' || word === '--exec') record.run(git.words[index + 1] ?? '', git.folder);
-    }
+    for (const command of git.verb === 'rebase' ? git.args.values('-x', '--exec') : []) record.run(command, git.folder);
   },
 };

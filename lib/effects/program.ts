@@ -32,5 +32,7 @@ export interface Recorder {
 export interface Program extends Syntax {
   /** Separated by blanks. A name also covers its numbered forms: `python` covers `python3.12`. */
   names: string;
+  /** It has more options than `valued` lists, so `effects` is called for each way to read them. */
+  partial?: boolean;
   effects(args: Arguments, record: Recorder): void;
 }

@@ -18,13 +18,13 @@ export interface GitCommand {
 
 /** Git's own options, before the verb. */
 export const GIT_OPTIONS: Syntax = {
-  valued: '-C -c --git-dir --work-tree --namespace --config-env',
+  valued: '-C -c --git-dir --work-tree --namespace --config-env --attr-source --super-prefix',
   stopAtOperand: true,
 };
 const FROM_FILE = '--pathspec-from-file';
 const VERBS: Readonly<Record<string, Syntax>> = {
   push: {
-    valued: '-o --push-option --repo --receive-pack --exec',
+    valued: '-o --push-option --repo --receive-pack --exec --recurse-submodules',
     switches:
       '--force --force-with-lease --force-if-includes --mirror --delete --prune --dry-run --no-verify --follow-tags',
   },
@@ -33,19 +33,35 @@ const VERBS: Readonly<Record<string, Syntax>> = {
     valued: `-b -B --orphan --conflict ${FROM_FILE}`,
     switches: '--force --patch --detach --ours --theirs --merge',
   },
-  switch: { valued: '-c -C --create --force-create --orphan', switches: '--force --discard-changes --detach' },
-  restore: { valued: `-s --source ${FROM_FILE}`, switches: '--staged --worktree --patch' },
+  switch: {
+    valued: '-c -C --create --force-create --orphan --conflict',
+    switches: '--force --discard-changes --detach',
+  },
+  restore: { valued: `-s --source --conflict ${FROM_FILE}`, switches: '--staged --worktree --patch' },
   clean: { valued: '-e --exclude', switches: '--force --dry-run --interactive --quiet' },
   rm: { valued: FROM_FILE, switches: '--force --cached --dry-run' },
   branch: { valued: '-u --set-upstream-to --format --sort', switches: '--delete --force --move --remotes' },
   commit: {
-    valued: '-m --message -F --file -C -c --author --date --fixup --trailer -t',
+    valued: `-m --message -F --file -C --reuse-message -c --reedit-message --author --date --fixup --squash --trailer
+      -t --template --cleanup ${FROM_FILE}`,
     attached: '-S -u',
     switches: '--all --amend --no-verify --no-edit',
   },
-  stash: { valued: '-m --message', switches: '--include-untracked --all --keep-index --staged --patch' },
+  stash: { valued: `-m --message ${FROM_FILE}`, switches: '--include-untracked --all --keep-index --staged --patch' },
   worktree: { valued: '-b -B --reason', switches: '--force' },
-  config: { valued: '-f --file --type --default' },
+  config: {
+    valued: '-f --file --blob -t --type --default --comment --value --url',
+    switches: '--global --system --unset --unset-all --get --list',
+  },
+  clone: {
+    valued: `-b --branch -o --origin -c --config -u --upload-pack -j --jobs --depth --filter --reference --template
+      --reference-if-able --separate-git-dir --shallow-since --shallow-exclude --server-option --bundle-uri --revision`,
+    switches: '--bare',
+  },
+  rebase: { valued: '-x --exec --onto -s --strategy -X --strategy-option', attached: '-S -r', switches: '--abort' },
+  'checkout-index': { valued: '--prefix --stage', switches: '--force' },
+  'read-tree': { switches: '--reset --dry-run' },
+  'update-ref': { valued: '-m' },
 };
 
 const commands = new WeakMap<Invocation, GitCommand>();

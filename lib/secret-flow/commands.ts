@@ -1,7 +1,9 @@
 // Commands that print a secret.
 import type { Environment } from '../event.ts';
 import { isSecretName } from '../secrets.ts';
+import { readingsOf } from '../shell/arguments.ts';
 import type { Invocation } from '../shell/invocation.ts';
+import { entryFor } from '../shell/names.ts';
 import { shown } from '../text.ts';
 import type { Secret } from './secret.ts';
 
@@ -147,15 +149,19 @@ export function secretPrintedBy(invocation: Invocation, env: Environment): Secre
   }
   const name = variables?.find((word) => !isFlag(word) && isSecretName(word));
   if (name) return secretVariable(name);
-  const row = BY_PROGRAM.get(program);
+  const row = entryFor(BY_PROGRAM, program);
   if (!row || args.includes('--help') || args.includes('--version')) return undefined;
   // With nothing to say which way, xsel writes when it is fed.
   if (program === 'xsel' && input !== undefined && !args.some((word) => /^-[a-z]*o|^--output/.test(word)))
     return undefined;
   // An argument with blanks in it stays one word, so prose cannot pass for a subcommand.
   const words = args.slice(0, MAX_WORDS).map((word) => word.slice(0, 200).replace(/\s/g, '_'));
-  const line = words.join(' ');
-  if (!row.words.test(line) || row.unless?.test(line)) return undefined;
+  // Options may stand before the subcommand: `op --account work read`.
+  const after = words[0]?.startsWith('--') ? readingsOf(words, { stopAtOperand: true }) : [];
+  const lines = [words, ...after.map(({ operands }) => operands).filter(({ length }) => length > 0)].map((each) =>
+    each.join(' '),
+  );
+  if (!lines.some((line) => row.words.test(line)) || lines.some((line) => row.unless?.test(line))) return undefined;
   const label = `the secret that \`${shown([program, ...words.slice(0, 3)].join(' '), 60)}\` prints`;
   return {
     kind: row.category,

@@ -2,17 +2,18 @@
 import { isSecretName, maskSecrets } from '../secrets.ts';
 import { type Arguments, parseArguments } from '../shell/arguments.ts';
 import type { Invocation } from '../shell/invocation.ts';
+import { unversioned } from '../shell/names.ts';
 import { AG, GREP, RIPGREP } from '../shell/options.ts';
 import { isLiteral } from '../shell/unknowns.ts';
 import type { Secret } from './secret.ts';
 
 // Any other program is taken to use what it is given, as `docker login --password-stdin` does.
 const FILTERS = new Set(
-  `cat tac nl head tail less more bat batcat tee echo printf grep egrep fgrep rg ag sed gsed awk gawk mawk nawk cut tr
+  `cat tac nl head tail less more bat batcat tee echo printf grep egrep fgrep rg ag sed awk mawk nawk cut tr
   sort uniq rev fold fmt column paste join comm diff strings xxd od hexdump base64 base32 basenc jq yq envsubst iconv
   dos2unix expand pr dd gzip bzip2 xz zstd tar zip openssl gpg`.split(/\s+/),
 );
-const INTERPRETER = /^(?:python[\d.]*|node|perl|ruby)$/;
+const INTERPRETER = /^(?:python|node|perl|ruby)$/;
 const SEARCHERS = new Map(Object.entries({ grep: GREP, egrep: GREP, fgrep: GREP, rg: RIPGREP, ag: AG }));
 
 /** A prefix this short tells which key is set, and is of no use to anyone. */
@@ -25,7 +26,7 @@ const ASKS_FOR_A_SECRET =
 export function isFilter({ program, args, input }: Invocation): boolean {
   if (program === 'xargs') return args.every((word) => /^-|^\d+$|^\W+$/.test(word));
   if (program === 'openssl') return /^(?:base64|enc|rsa|ec|pkey|pkcs8)$/.test(args[0] ?? '');
-  if (INTERPRETER.test(program)) {
+  if (INTERPRETER.test(unversioned(program))) {
     return input !== undefined && args.every(isLiteral) && args.some((word) => /^-\w*[cemp]$/.test(word));
   }
   return FILTERS.has(program);
@@ -94,14 +95,12 @@ export function hides(invocation: Invocation, secret: Secret): boolean {
         (/(?:-d ?|--delimiter=)=/.test(line) && /(?:-f ?|--fields=)1(?: |$)/.test(line))
       );
     case 'awk':
-    case 'gawk':
       return (
         /-F ?=|FS ?= ?"?=/.test(line) &&
         /print[^$]{0,40}(?:\$1\b|length\(\$\d\))/.test(line) &&
         !/\$(?!1\b)|print *[;}]/.test(line.replace(/length\(\$\d\)|\$2 *[=!]= *""|\$2 *\?/g, '0'))
       );
     case 'sed':
-    case 'gsed':
       return args.some((word) => /^-[a-zA-Z]*i|^--in-place/.test(word) || replacesValues(word));
     case 'jq':
     case 'yq':

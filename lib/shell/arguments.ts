@@ -1,16 +1,21 @@
 // Splits a program's words into options and operands, the way getopt does.
+import { isLiteral } from './unknowns.ts';
 
 export interface Syntax {
   /** Options that take a value, separated by blanks: `'-o --output'`. */
   valued?: string;
   /** Short options whose value is optional, and so must be attached: sed's `-i.bak`. */
   attached?: string;
+  /** Options that take the next word only if it is a number, or that do so on some systems: BSD grep's `-C`. */
+  counted?: string;
   /** Other long options. Naming any means that the program accepts abbreviations of the ones named. */
   switches?: string;
   /** Options end at the first operand, as for a wrapper or a program with subcommands. */
   stopAtOperand?: boolean;
   /** `-name` is one option, not a cluster of letters. */
   singleDash?: boolean;
+  /** A long option that is not listed takes the next word. See `readingsOf`. */
+  guesses?: boolean;
 }
 
 export interface Option {
@@ -38,6 +43,14 @@ export class Arguments {
   }
 }
 
+/** Long options that take no value in any of the programs whose tables are partial. */
+const USUAL_SWITCHES = `yes quiet silent verbose debug force help version recursive parallel offline frozen locked isolated
+  active dev script module bun rm detach interactive tty stdin privileged init read-only build service-ports workspaces
+  stream dry-run dryrun delete tls all-extras all-groups all-packages`;
+const IS_A_SWITCH = new RegExp(`^--(?:no-.*|${USUAL_SWITCHES.replace(/\s+/g, '|')})$`);
+
+const mayTakeValue = (word: string): boolean => /^--[\w-]+$/.test(word) && !IS_A_SWITCH.test(word);
+
 const lists = new Map<string, ReadonlySet<string>>();
 
 function namesIn(list = ''): ReadonlySet<string> {
@@ -46,13 +59,21 @@ function namesIn(list = ''): ReadonlySet<string> {
   return names;
 }
 
-function spellOut(name: string, { valued, switches }: Syntax): string {
-  if (switches === undefined || namesIn(switches).has(name) || namesIn(valued).has(name)) return name;
-  return [...namesIn(switches), ...namesIn(valued)].find((full) => full.startsWith(name)) ?? name;
+function spellOut(name: string, { valued, counted, switches }: Syntax): string {
+  if (switches === undefined) return name;
+  const names = [switches, valued, counted].map(namesIn);
+  if (names.some((list) => list.has(name))) return name;
+  return names.flatMap((list) => [...list]).find((full) => full.startsWith(name)) ?? name;
 }
 
+const mayBeNumber = (word = ''): boolean => /^\d+$/.test(word) || !isLiteral(word);
+
 export function parseArguments(words: readonly string[], syntax: Syntax = {}): Arguments {
-  const valued = namesIn(syntax.valued);
+  const [valued, counted] = [namesIn(syntax.valued), namesIn(syntax.counted)];
+  const takes = (name: string, next?: string): boolean =>
+    valued.has(name) ||
+    (counted.has(name) && mayBeNumber(next)) ||
+    (syntax.guesses === true && mayTakeValue(name) && next?.[0] !== '-');
   const parsed = new Arguments();
   let optionsEnded = false;
   for (let index = 0; index < words.length; index++) {
@@ -67,11 +88,11 @@ export function parseArguments(words: readonly string[], syntax: Syntax = {}): A
       const equals = word.indexOf('=');
       const name = spellOut(equals < 0 ? word : word.slice(0, equals), syntax);
       if (equals >= 0) parsed.options.push({ name, value: word.slice(equals + 1) });
-      else parsed.options.push({ name, value: valued.has(name) ? words[++index] : undefined });
+      else parsed.options.push({ name, value: takes(name, words[index + 1]) ? words[++index] : undefined });
     } else {
       for (let letter = 1; letter < word.length; letter++) {
         const name = `-${word[letter]}`;
-        const takesValue = valued.has(name);
+        const takesValue = takes(name, word.slice(letter + 1) || words[index + 1]);
         if (takesValue || namesIn(syntax.attached).has(name)) {
           parsed.options.push({ name, value: word.slice(letter + 1) || (takesValue ? words[++index] : '') });
           break;
@@ -81,6 +102,21 @@ export function parseArguments(words: readonly string[], syntax: Syntax = {}): A
     }
   }
   return parsed;
+}
+
+/**
+ * A long option that no table lists may or may not take the next word. The first syntax says that none does, and a
+ * second, where there is such an option, that all do. A table that names `switches` lists every option with a value.
+ */
+export function syntaxesFor<Full extends Syntax>(words: readonly string[], syntax: Full): Full[] {
+  const isUnlisted = (word: string): boolean => mayTakeValue(word) && !namesIn(syntax.valued).has(word);
+  return syntax.switches === undefined && words.some(isUnlisted) ? [syntax, { ...syntax, guesses: true }] : [syntax];
+}
+
+/** Each way in which the words may be meant. A rule should hold if it holds for any. */
+export function readingsOf(words: readonly string[], syntax: Syntax = {}): Arguments[] {
+  const readings = syntaxesFor(words, syntax).map((each) => parseArguments(words, each));
+  return readings.filter(({ operands }, at) => operands.length !== readings[at - 1]?.operands.length);
 }
 
 /** The words before `--`, which may be options. */

@@ -6,6 +6,7 @@
 import { shown } from '../text.ts';
 import { beforeDashes } from './arguments.ts';
 import type { Invocation } from './invocation.ts';
+import { entryFor } from './names.ts';
 import type { Unknowns } from './unknowns.ts';
 
 /** Keys are programs separated by blanks. */
@@ -20,6 +21,9 @@ interface Pattern {
 const OTHER_VERBS =
   /^(?:help|list|ls|get|describe|show|view|read|search|create|add|set|update|exec|ssh|scp|cp|deploy)$/;
 const TAKES_NO_VALUE = /=|^(?:-[qy]|--(?:quiet|yes|force|debug|verbose))$/;
+// Options that say where to work. Their value may be any word, such as the profile `deploy`.
+const NAMES_A_PLACE =
+  /^-(?:[nfpcuxCPF]|pl)$|^--(?:name|namespace|(?:kube-)?context|(?:activate-)?profiles?|projects?|project-name|cluster|user|app|env|stack|config|configuration|file|filter|workspace|prefix|dir|cwd|exclude-task)$/;
 // Short options that usually take a value, which may be attached: the `w` of `-owide` is no option.
 const FROM_A_VALUED_LETTER = /(?<=[ncoul]).*/;
 const DEEPEST_SUBCOMMAND = 24;
@@ -63,11 +67,12 @@ function endOfOperands(args: readonly string[], operands: Pattern['operands'], f
     const [arg = '', previous = ''] = [args[at], args[at - 1]];
     if (/^[-+]/.test(arg)) continue;
     const mayBeValue = previous[0] === '-' && !TAKES_NO_VALUE.test(previous);
-    if (wanted.test(arg) && !(skipsAny && mayBeValue)) {
+    const isValue = NAMES_A_PLACE.test(previous);
+    if (wanted.test(arg) && !(skipsAny && isValue)) {
       const end = endOfOperands(args, operands, at + 1, step + (skipsAny ? 2 : 1));
       if (end >= 0) return end;
     }
-    if (skipsAny ? !mayBeValue && OTHER_VERBS.test(arg) : !mayBeValue || OTHER_VERBS.test(arg)) break;
+    if (skipsAny ? !mayBeValue && OTHER_VERBS.test(arg) : !mayBeValue || (!isValue && OTHER_VERBS.test(arg))) break;
   }
   return -1;
 }
@@ -76,7 +81,7 @@ export class CommandTable {
   /** For a rule's `programs`. */
   readonly programs: string;
   private readonly sources = new Map<string, string[]>();
-  private readonly compiled = new Map<string, Pattern[]>();
+  private readonly compiled = new Map<string[], Pattern[]>();
 
   constructor(rows: CommandRows) {
     for (const [names, patterns] of Object.entries(rows)) {
@@ -87,11 +92,10 @@ export class CommandTable {
 
   /** How many arguments the matching subcommand spans, or nothing if no row matches. */
   match({ program, args }: Pick<Invocation, 'program' | 'args'>): number | undefined {
-    const name = this.sources.has(program) ? program : program.replace(/[\d.]{1,9}$/, '');
-    const sources = this.sources.get(name);
+    const sources = entryFor(this.sources, program);
     if (!sources) return undefined;
-    const patterns = this.compiled.get(name) ?? sources.flatMap(compile);
-    this.compiled.set(name, patterns);
+    const patterns = this.compiled.get(sources) ?? sources.flatMap(compile);
+    this.compiled.set(sources, patterns);
     const own = beforeDashes(args);
     for (const { operands, wanted, unwanted } of patterns) {
       const end = endOfOperands(own, operands);

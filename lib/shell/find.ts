@@ -169,7 +169,9 @@ class Expression {
 function fromFd(words: readonly string[]): string[] {
   const at = words.findIndex((word) => ['-x', '--exec', '-X', '--exec-batch'].includes(word));
   const args = parseArguments(at < 0 ? words : words.slice(0, at), {
-    valued: '-e --extension -t --type -d --max-depth -E --exclude',
+    valued: `-e --extension -t --type -d --max-depth --min-depth --exact-depth -E --exclude --ignore-file -c --color -j
+      --threads -S --size -o --owner --changed-within --changed-before --newer --older --max-results --batch-size
+      --path-separator --and --format --search-path --base-directory`,
   });
   const [pattern = '', ...roots] = args.operands;
   const name = args.has('-g', '--glob') ? pattern : /^[\w-]+$/.test(pattern) ? `*${pattern}*` : '*';
@@ -177,7 +179,7 @@ function fromFd(words: readonly string[]): string[] {
   const command =
     at < 0 ? [] : ['-exec', ...words.slice(at + 1), ...(words.some((word) => word.includes('{}')) ? [] : ['{}'])];
   return [
-    ...roots,
+    ...(roots.length > 0 ? roots : args.values('--search-path', '--base-directory')),
     '-mindepth',
     '1',
     '-iname',
@@ -192,7 +194,7 @@ export function parseFind({ program, args, cwd, remote }: Invocation, disk: Disk
   const words = all.slice(
     Math.max(
       0,
-      all.findIndex((word) => !/^-(?:[HLPEXsx]|O\d)$/.test(word)),
+      all.findIndex((word, at) => !/^-(?:[HLPEXdsx]+|[Df-]|O\d)$/.test(word) && all[at - 1] !== '-D'),
     ),
   );
   const firstTest = words.findIndex((word) => /^[-(!]/.test(word));

@@ -12,7 +12,7 @@ export interface Redirection {
  * A word that is one of several values gives one invocation for each, all with the same `site`.
  */
 export interface Invocation {
-  /** The base name, in lower case; empty for a redirection with no program, as after `{ a; b; } > file`. */
+  /** The base name, in lower case and with `gsed` as `sed`; empty for a bare redirection, as after `{ a; b; } > file`. */
   program: string;
   /** The first word as written, such as `./node_modules/.bin/tsc`. */
   path: string;

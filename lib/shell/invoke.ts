@@ -1,10 +1,11 @@
 // One simple command: its words, its redirections, and the function, builtin or program that it starts.
-import { absolute, baseName } from '../paths.ts';
+import { absolute } from '../paths.ts';
 import { BUILTINS } from './builtins.ts';
 import { Expander } from './expand.ts';
 import { capturing, type Frame, type Shell } from './frame.ts';
 import type { Invocation, Redirection } from './invocation.ts';
 import { runInner } from './launch.ts';
+import { programAt } from './names.ts';
 import { fileContent, outputOf } from './outputs.ts';
 import { callFunction, runInNewShell } from './scripts.ts';
 import type { Redirect, Simple, Statement } from './syntax.ts';
@@ -49,9 +50,7 @@ export function record(
 ): Flow {
   const [path = '', ...args] = words;
   const invocation: Invocation = {
-    program: baseName(path)
-      .toLowerCase()
-      .replace(/\.exe$/, ''),
+    program: programAt(path),
     path,
     args,
     cwd: world.cwd,

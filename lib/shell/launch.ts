@@ -1,12 +1,14 @@
 // Follows a program into the commands that it starts.
 import { absolute } from '../paths.ts';
-import { type Arguments, parseArguments } from './arguments.ts';
+import { type Arguments, parseArguments, syntaxesFor } from './arguments.ts';
 import { decodeEscapes } from './escapes.ts';
 import { parseFind } from './find.ts';
 import type { Frame, Shell } from './frame.ts';
-import { REMOTE_HOME } from './frame.ts';
+import { capturing, REMOTE_HOME } from './frame.ts';
 import type { Invocation } from './invocation.ts';
 import { runProgram } from './invoke.ts';
+import { entryFor, unversioned } from './names.ts';
+import { PARALLEL, PYTHON, XARGS } from './options.ts';
 import { runFile, runInNewShell } from './scripts.ts';
 import { xargsItems } from './splitting.ts';
 import { isKnown } from './unknowns.ts';
@@ -25,12 +27,14 @@ for (const wrapper of WRAPPERS) {
   }
 }
 
+interface Unwrapped {
+  own: Arguments;
+  skipped: string[];
+  command: string[];
+}
+
 /** The wrapper's own options from before and after its subcommands and operands, and the command that is left. */
-function unwrap(
-  words: readonly string[],
-  wrapper: Wrapper,
-  subcommands: readonly string[],
-): { own: Arguments; skipped: string[]; command: string[] } | undefined {
+function unwrap(words: readonly string[], wrapper: Wrapper, subcommands: readonly string[]): Unwrapped | undefined {
   const syntax = { ...wrapper, stopAtOperand: true };
   const own = parseArguments(words, syntax);
   const skipped: string[] = [];
@@ -70,18 +74,22 @@ class Launch {
   }
 
   wrapped(): boolean {
-    for (const { wrapper, subcommands } of wrappersOf.get(this.invocation.program) ?? []) {
-      const parts = unwrap(this.invocation.args, wrapper, subcommands);
-      if (parts)
-        return (
-          !parts.own.has(...(wrapper.inert?.split(' ') ?? [])) &&
-          this.through(wrapper, parts.own, parts.skipped, parts.command)
-        );
+    const { program, args } = this.invocation;
+    for (const { wrapper, subcommands } of entryFor(wrappersOf, program) ?? []) {
+      const [first, second] = syntaxesFor(args, wrapper).flatMap((each) => unwrap(args, each, subcommands) ?? []);
+      if (!first) continue;
+      if (first.own.has(...(wrapper.inert?.split(' ') ?? []))) return false;
+      // After an option that no table lists, the command may start a word later. Only one of the two prints.
+      if (second && second.command.length > 0 && second.command.length !== first.command.length) {
+        const aside = { ...capturing(this.frame, this.frame.sink.to), uncertain: true };
+        new Launch(this.shell, this.invocation, this.world, aside).through(wrapper, second);
+      }
+      return this.through(wrapper, first);
     }
     return false;
   }
 
-  private through(wrapper: Wrapper, own: Arguments, skipped: string[], words: string[]): boolean {
+  private through(wrapper: Wrapper, { own, skipped, command: words }: Unwrapped): boolean {
     let world = wrapper.remote ? startingIn(REMOTE_HOME) : this.world;
     const folder = own.value(...(wrapper.folder?.split(' ') ?? []));
     if (folder) world = { ...world, cwd: this.shell.disk.resolve(absolute(folder, world.cwd)) };
@@ -147,17 +155,11 @@ class Launch {
   }
 
   xargs(): boolean {
-    const syntax = {
-      valued:
-        '-I -J -n -P -L -d -E -s -a -j --jobs --max-args --max-procs --delimiter --arg-file -R -S --process-slot-var --nice --header --workdir',
-      attached: '-i',
-      stopAtOperand: true,
-    };
-    const own = parseArguments(this.invocation.args, syntax);
+    const isParallel = this.invocation.program === 'parallel';
+    const own = parseArguments(this.invocation.args, isParallel ? PARALLEL : XARGS);
     const { unknowns } = this.shell;
     const listed = own.operands.indexOf(':::');
     const command = listed < 0 ? own.operands : own.operands.slice(0, listed);
-    const isParallel = this.invocation.program === 'parallel';
     const usesBraces = own.has('-i', '--replace') || (isParallel && command.some((word) => word.includes('{}')));
     const mark = own.value('-I', '-J', '-i', '--replace') || (usesBraces ? '{}' : undefined);
     const input =
@@ -201,12 +203,18 @@ class Launch {
   shorthand(): boolean {
     const { program, args, cwd } = this.invocation;
     if (/^(?:python|pypy)[\d.]*$|^py$/.test(program)) {
-      const at = args.findIndex((word) => !/^-[BEIOSsuq\d.]+$/.test(word));
-      const word = args[at] ?? '';
-      return word.startsWith('-m') && this.start([...(word === '-m' ? [] : [word.slice(2)]), ...args.slice(at + 1)]);
+      // What follows the module's name is the module's own.
+      const at = args.findIndex((word) => /^-[bBdEiIOPqsSuvx]*m/.test(word));
+      const end = at + (/^-[^m]*m$/.test(args[at] ?? '') ? 2 : 1);
+      const own = parseArguments(args.slice(0, end), PYTHON);
+      const name = own.has('-c', '-h', '-V') ? undefined : own.value('-m');
+      return name !== undefined && this.start([name, ...args.slice(end)]);
     }
     if (program !== 'yarn' && program !== 'pnpm' && program !== 'bun') return false;
-    const { operands } = parseArguments(args, { valued: '-F --filter -C --dir --cwd', stopAtOperand: true });
+    const { operands } = parseArguments(args, {
+      valued: '-F --filter -C --dir --cwd --reporter --loglevel --env-file',
+      stopAtOperand: true,
+    });
     const words = operands.slice(operands[0] === 'workspace' ? 2 : 0);
     const [name = '', ...rest] = words[0] === 'run' ? words.slice(1) : words;
     const isScript = (): boolean =>
@@ -228,7 +236,8 @@ class Launch {
 export function runInner(shell: Shell, invocation: Invocation, world: World, frame: Frame): boolean {
   const { program, path, args } = invocation;
   const launch = new Launch(shell, invocation, world, frame);
-  if (SHELLS.test(program) || (!isKnown(program) && /^-l?c$/.test(args[0] ?? ''))) return launch.newShell();
+  if (SHELLS.test(unversioned(program)) || (!isKnown(program) && /^-l?c$/.test(args[0] ?? '')))
+    return launch.newShell();
   if (program === 'xargs' || program === 'parallel') return launch.xargs();
   if (program === 'find' || program === 'fd' || program === 'fdfind') return launch.find();
   return launch.wrapped() || launch.shorthand() || (path.includes('/') && launch.file(path, args, false, true));

@@ -31,17 +31,23 @@ export interface Wrapper extends Syntax {
   detaches?: boolean;
 }
 
-const CONTAINER_OPTIONS =
-  '-e --env --env-file -u --user -w --workdir -v --volume -p --publish --name --network --net --mount --entrypoint --platform -l --label -m --memory --cpus --add-host --cap-add --device --gpus --restart --pull -h --hostname --index -f --file --project-name --profile --context';
-const NODE_RUNNER_OPTIONS =
-  '-p --package -c --call -w --workspace --prefix --registry --cache --userconfig -C --dir -F --filter --cwd';
-const UV_OPTIONS =
-  '--with -w --with-requirements --with-editable --from -p --python --project --directory --package --extra --group --env-file --index --index-url --default-index --extra-index-url --spec --exclude-newer';
+// Every short option with a value must be listed. A long one that is not is read both ways (see arguments.ts).
+const CONTAINER_OPTIONS = `-e --env --env-file -u --user -w --workdir -v --volume -p --publish --name --network --net
+  --mount --entrypoint --platform -l --label -m --memory --cpus --add-host --cap-add --cap-drop --device --gpus --restart
+  --pull -h --hostname --index -f --file --project-name --project-directory --profile -c --context -H --host -a
+  --shm-size --security-opt --ulimit --tmpfs --volumes-from --ipc --pid --link --dns`;
+const NODE_RUNNER_OPTIONS = '--package -c --call --prefix --registry --cache --userconfig -C --dir -F --filter --cwd';
+const UV_OPTIONS = `--with -w --with-requirements --with-editable --from -p --python --project --directory --package
+  --extra --no-extra --group --no-group --only-group --env-file --index -i --index-url --default-index --extra-index-url
+  --spec --exclude-newer -f -P -C -c -b --no-binary-package --no-build-package --no-build-isolation-package`;
+const NODE_RUNNER = { text: '-c --call', folder: '-C --dir --cwd', package: true };
 
 export const WRAPPERS: readonly Wrapper[] = [
   {
     names: 'sudo, doas',
-    valued: '-u --user -g --group -p --prompt -C -D --chdir -R -T -U -h --host -r -t',
+    valued: `-u --user -g --group -p --prompt -C --close-from -D --chdir -R --chroot -T --command-timeout -U --other-user
+      -h --host -r --role -t --type -a -c`,
+    switches: '--list --edit',
     assigns: true,
     folder: '-D --chdir',
     inert: '-l --list -e --edit -v -V -K',
@@ -49,15 +55,17 @@ export const WRAPPERS: readonly Wrapper[] = [
   },
   {
     names: 'su, runuser',
-    valued: '-c --command -s --shell -g -u',
-    text: '-c --command',
+    valued: '-c --command --session-command -s --shell -g --group -G --supp-group -u --user -w',
+    switches: '--login',
+    text: '-c --command --session-command',
     afterDashes: true,
     shell: true,
   },
   {
     names: 'env',
     clears: true,
-    valued: '-u --unset -C --chdir -S --split-string -P',
+    valued: '-u --unset -C --chdir -S --split-string -P -a --argv0 -L -U',
+    switches: '--ignore-environment',
     assigns: true,
     folder: '-C --chdir',
     text: '-S --split-string',
@@ -67,23 +75,41 @@ export const WRAPPERS: readonly Wrapper[] = [
   { names: 'command', inert: '-v -V' },
   {
     names:
-      'nohup, busybox, unbuffer, chronic, noglob, nocorrect, pkexec, fakeroot, eatmydata, torsocks, proxychains, proxychains4, arch, sfw, safe-chain, socket, corepack, rtk, rtk proxy',
+      'nohup, busybox, unbuffer, chronic, noglob, nocorrect, eatmydata, sfw, safe-chain, socket, corepack, rtk, rtk proxy',
   },
-  { names: 'setsid, daemonize', detaches: true },
-  { names: 'time', valued: '-f --format -o --output' },
-  { names: 'nice, ionice', valued: '-n --adjustment -c --class' },
-  { names: 'stdbuf, caffeinate', valued: '-i -o -e -t -w' },
-  { names: 'strace, ltrace', valued: '-e -o -p -s -u -E -P' },
-  { names: 'xvfb-run', valued: '-s --server-args -n -f -e' },
-  { names: 'timeout, gtimeout', valued: '-s --signal -k --kill-after', skips: 1 },
-  { names: 'taskset, chrt, gosu, su-exec, direnv exec', skips: 1 },
-  { names: 'flock', valued: '-w --timeout -E -c --command', skips: 1, text: '-c --command' },
-  { names: 'script', valued: '-c --command', skips: 1, text: '-c --command' },
-  { names: 'watch', valued: '-n --interval', joins: true, repeats: true },
+  { names: 'pkexec, torsocks', valued: '-u --user -p -a -P' },
+  { names: 'proxychains', valued: '-f' },
+  { names: 'fakeroot', valued: '-l -i -s -b' },
+  { names: 'arch', valued: '-arch -d -e', singleDash: true },
+  { names: 'setsid', switches: '--fork', detaches: true },
+  { names: 'daemonize', valued: '-c -e -E -o -p -l -u', folder: '-c', detaches: true },
+  { names: 'time', valued: '-f --format -o --output', switches: '--portability' },
+  { names: 'nice, ionice', valued: '-n --adjustment -c --class --classdata', switches: '--ignore' },
+  { names: 'stdbuf', valued: '-i -o -e' },
+  { names: 'caffeinate', valued: '-t -w' },
+  { names: 'strace', valued: '-e -o -p -s -u -a -E -P -b -I -O -S -U -X' },
+  { names: 'ltrace', valued: '-e -o -p -s -u -a -A -D -F -l -n -w -x' },
+  {
+    names: 'xvfb-run',
+    valued: '-s --server-args -n --server-num -f --auth-file -e --error-file -p -w --wait',
+    switches: '',
+  },
+  { names: 'timeout', valued: '-s --signal -k --kill-after', switches: '--foreground', skips: 1 },
+  { names: 'taskset, gosu, su-exec, direnv exec', switches: '', skips: 1 },
+  { names: 'chrt', valued: '-T -P -D', skips: 1 },
+  {
+    names: 'flock',
+    valued: '-w --wait --timeout -E --conflict-exit-code -c --command',
+    switches: '--close',
+    skips: 1,
+    text: '-c --command',
+  },
+  { names: 'script', valued: '-c --command -E -B -I -O -T -m -o', counted: '-t', skips: 1, text: '-c --command' },
+  { names: 'watch', valued: '-n --interval -q --equexit', switches: '--exec', joins: true, repeats: true },
   { names: 'nix-shell', valued: '--run --command', text: '--run --command', afterDashes: true },
   {
     names: 'tmux new, tmux new-session, tmux new-window, tmux split-window',
-    valued: '-s -n -c -t -x -y -e -L -S',
+    valued: '-s -n -c -t -x -y -e -f -F -l -p -L -S -T',
     joins: true,
     detaches: true,
   },
@@ -96,7 +122,7 @@ export const WRAPPERS: readonly Wrapper[] = [
     shell: true,
   },
   { names: 'sshpass', valued: '-p -f -d -P' },
-  { names: 'chroot', skips: 1, remote: true },
+  { names: 'chroot', valued: '-u -g -G', skips: 1, remote: true },
   {
     names:
       'docker exec, docker run, docker container exec, docker container run, docker compose exec, docker compose run, docker-compose exec, docker-compose run, podman exec, podman run, nerdctl exec, nerdctl run',
@@ -106,27 +132,29 @@ export const WRAPPERS: readonly Wrapper[] = [
   },
   {
     names: 'kubectl exec, oc exec',
-    valued: '-n --namespace -c --container --context --kubeconfig',
+    valued: '-n --namespace -c --container --context --kubeconfig -s -v -f',
     afterDashes: true,
     remote: true,
   },
   {
-    names: 'npx, pnpx, bunx, npm exec, npm x, pnpm exec, pnpm dlx, yarn exec, yarn dlx, bun x',
-    valued: NODE_RUNNER_OPTIONS,
-    text: '-c --call',
-    folder: '-C --dir --cwd',
-    package: true,
+    names: 'npx, bunx, npm exec, npm x, yarn exec, yarn dlx, bun x',
+    valued: `${NODE_RUNNER_OPTIONS} -p -w --workspace`,
+    ...NODE_RUNNER,
   },
+  // To pnpm, `-w` is the workspace's root.
+  { names: 'pnpx, pnpm exec, pnpm dlx', valued: NODE_RUNNER_OPTIONS, ...NODE_RUNNER },
   { names: 'uv run, uvx, uv tool run, pipx run', valued: UV_OPTIONS, folder: '--directory', package: true },
   {
     names:
       'poetry run, pipenv run, pdm run, hatch run, rye run, pixi run, bundle exec, asdf exec, rbenv exec, pyenv exec',
-    valued: '-C --directory',
+    valued: '-C --directory -P -p --project -e --environment',
   },
-  { names: 'conda run, mamba run, micromamba run', valued: '-n --name -p --prefix --cwd', folder: '--cwd' },
-  { names: 'doppler run, op run, infisical run, aws-vault exec, mise exec, mise x, devbox run', afterDashes: true },
-  { names: 'dotenv, dotenv run, dotenvx run, env-cmd', valued: '-e -f -v --env-file' },
-  { names: 'heroku run', valued: '-a --app -r --remote', remote: true, joins: true },
+  { names: 'conda run, mamba run, micromamba run', valued: '-n --name -p --prefix -r -e --cwd', folder: '--cwd' },
+  { names: 'op run, aws-vault exec, devbox run', afterDashes: true },
+  { names: 'doppler run', valued: '-p -c -t --command', text: '--command', afterDashes: true },
+  { names: 'infisical run, mise exec, mise x', valued: '-C -E -c --command', text: '-c --command', afterDashes: true },
+  { names: 'dotenv, dotenv run, dotenvx run, env-cmd', valued: '-e -f -v -c -r --env-file' },
+  { names: 'heroku run', valued: '-a --app -r --remote -s -e', remote: true, joins: true },
   { names: 'fly ssh console, flyctl ssh console', valued: '-a --app -C --command', text: '-C --command', remote: true },
   { names: 'railway run', valued: '-s --service -e --environment' },
   { names: 'bwrap', afterDashes: true },

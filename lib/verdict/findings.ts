@@ -3,6 +3,7 @@ import type { Call } from '../call.ts';
 import { type Gate, type Guard, type Hit, isGate, type Match, type Maybe, type Rule } from '../guard.ts';
 import { Unreadable } from '../limits.ts';
 import type { Policy } from '../policy/settings.ts';
+import { entryFor } from '../shell/names.ts';
 import { messageOf, shown } from '../text.ts';
 import { STRICTNESS, type Verdict } from './outcome.ts';
 
@@ -89,8 +90,8 @@ export function findingsOf(call: Call, gates: readonly Guard[]): Maybe<Finding[]
     const finding = failure(listed.gate.name, error);
     add(listed, listed.gate.posture === 'open' ? { ...finding, verdict: 'pass' } : finding);
   };
-  const ask = (key: string, subject: unknown): void => {
-    for (const listed of index.get(key) ?? []) {
+  const ask = (rules: readonly Listed[] | undefined, subject: unknown): void => {
+    for (const listed of rules ?? []) {
       try {
         const result = (listed.rule.matches as (subject: unknown, call: Call) => Maybe<Match | Match[]>)(subject, call);
         if (result instanceof Promise)
@@ -102,11 +103,11 @@ export function findingsOf(call: Call, gates: readonly Guard[]): Maybe<Finding[]
     }
   };
   for (const invocation of call.invocations) {
-    ask('invocation', invocation);
-    ask(`$${invocation.program}`, invocation);
+    ask(index.get('invocation'), invocation);
+    ask(entryFor(index, `$${invocation.program}`), invocation);
   }
-  for (const effect of call.effects) ask(effect.kind, effect);
-  ask('call', call);
+  for (const effect of call.effects) ask(index.get(effect.kind), effect);
+  ask(index.get('call'), call);
   const weight = ({ verdict, hard }: Finding): number => 2 * STRICTNESS[verdict] + Number(hard);
   const sorted = (): Finding[] =>
     found.sort(([a, first], [b, second]) => weight(b) - weight(a) || first - second).map(([finding]) => finding);

@@ -34,6 +34,8 @@ verdictTable(only, {
     migrations({ tool: 'Write', input: { file_path: 'migrations/002.sql', content: '' } }),
     under({ paths: ['~/notes'], on: ['read'] })('cat ../notes/a.md'),
     under({ command: './scripts/deploy.sh' })('scripts/deploy.sh now'),
+    under({ command: 'python' })('python3.12 app.py'),
+    under({ command: 'gsed' })('gsed -n 1p README.md'),
     under({ tool: 'WebFetch|WebSearch' })({ tool: 'WebSearch', input: {} }),
     query({ tool: 'mcp__db__delete', input: { rows: 11 } }),
   ],

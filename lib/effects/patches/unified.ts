@@ -82,7 +82,7 @@ function recordUnread(diff: string, folder: string, record: Recorder): void {
 
 export const DIFF_APPLIERS: Program[] = [
   {
-    names: 'patch gpatch',
+    names: 'patch',
     valued: `-p --strip -i --input -d --directory -o --output -r --reject-file -B --prefix -D --ifdef -F --fuzz -g --get
       -V --version-control -Y --basename-prefix -z --suffix`,
     switches: '--dry-run --reverse --check',

@@ -1,6 +1,7 @@
 // Interpreters: where each one finds its program, and what it does with its other arguments.
 import type { Arguments } from '../../shell/arguments.ts';
 import { parseArguments } from '../../shell/arguments.ts';
+import { PYTHON } from '../../shell/options.ts';
 import { isLiteral } from '../../shell/unknowns.ts';
 import { recordFilter } from '../editors/filter.ts';
 import { perlEdit } from '../editors/patterns.ts';
@@ -11,7 +12,9 @@ import { walkScript } from './statements.ts';
 import { tokenize } from './tokens.ts';
 
 const NODE_OPTIONS = `-e --eval -r --require --import --loader --experimental-loader --input-type -C --conditions
-  --env-file --env-file-if-exists --tsconfig --preload --cwd --config`;
+  --env-file --env-file-if-exists --tsconfig --preload --cwd --config --disable-warning --unhandled-rejections --title
+  --experimental-default-type --dns-result-order --inspect-port --redirect-warnings --watch-path --allow-fs-read
+  --allow-fs-write -P --project -O --compiler-options`;
 const RUNS_NOTHING = ['--version', '--help', '-h', '-V', '--check', '--test'];
 
 function recordCode(code: string, language: Language, record: Recorder, argv: string[], printsResult = false): void {
@@ -86,7 +89,7 @@ export const INTERPRETERS: Program[] = [
       const words = record.invocation.args;
       const end = words.findIndex((word) => /^-[a-zA-Z]{0,9}c$/.test(word)) + 2;
       const own = end > 1 ? [...words.slice(0, end), '--', ...words.slice(end)] : words;
-      const args = parseArguments(own, { valued: '-c -m -W -X --check-hash-based-pycs', stopAtOperand: true });
+      const args = parseArguments(own, PYTHON);
       if (!args.has(...RUNS_NOTHING, '-m')) interpret('python', args.values('-c'), args.operands, record);
       if (args.operands[0]?.endsWith('manage.py')) djangoShell(args.operands.slice(1), record);
     },
@@ -122,7 +125,7 @@ export const INTERPRETERS: Program[] = [
   },
   {
     names: 'ruby',
-    valued: '-e -r -I -C -E',
+    valued: '-e -r -I -C -E --encoding --enable --disable',
     attached: '-i -F -W -x',
     stopAtOperand: true,
     effects: (args, record) => interpretLines('ruby', args, record),

@@ -119,7 +119,9 @@ export const REQUESTERS: Program[] = [
       --proxy-header --noproxy --socks5 --socks5-hostname -m --max-time --connect-timeout --retry --retry-delay
       --retry-max-time --max-redirs --max-filesize --limit-rate -r --range -C --continue-at -z --time-cond -y -Y -Q -P -t
       --resolve --connect-to --interface --unix-socket --proto --proto-redir --tls-max --aws-sigv4 --variable
-      --mail-from --mail-rcpt --request-target --keepalive-time --speed-limit --speed-time --parallel-max`,
+      --mail-from --mail-rcpt --request-target --keepalive-time --speed-limit --speed-time --parallel-max --proto-default
+      --abstract-unix-socket --local-port --socks4 --socks4a --preproxy --rate --etag-save --etag-compare --quote`,
+    switches: '--get --head --remote-name --remote-name-all --netrc --parallel --keepalive',
     effects: curl,
   },
   {
@@ -127,14 +129,17 @@ export const REQUESTERS: Program[] = [
     valued: `-O --output-document -P --directory-prefix -o --output-file -a --append-output -i --input-file --header
       --post-data --post-file --body-data --body-file --method --user --password --http-user --http-password -U
       --user-agent --referer -t --tries -T --timeout -w --wait -e --execute -l --level -A --accept -R --reject -D -I -X
-      -B -Q --load-cookies --save-cookies --ca-certificate --certificate --private-key --limit-rate --progress`,
+      -B -Q --load-cookies --save-cookies --ca-certificate --certificate --private-key --limit-rate --progress
+      --connect-timeout --read-timeout --dns-timeout --waitretry --cut-dirs --domains --quota --config`,
+    switches: '--spider --timestamping',
     attached: '-n',
     effects: wget,
   },
   {
     names: 'http https xh xhs',
     valued: `-a --auth -A --auth-type -o --output -p --print --pretty -s --style --session --session-read-only --proxy
-      --timeout --verify --cert --cert-key --raw --max-redirects`,
+      --timeout --verify --cert --cert-key --raw --max-redirects --ssl --ciphers --cert-key-pass --default-scheme
+      --boundary --max-headers --format-options --response-charset --response-mime -P --history-print`,
     effects: httpie,
   },
   {

@@ -39,7 +39,8 @@ const socat: Program = {
 export const SOCKET_TOOLS: Program[] = [
   {
     names: 'nc ncat netcat nc.traditional nc.openbsd telnet',
-    valued: '-e -c --exec --sh-exec --lua-exec -p -s -w -i -q -x -X -I -O -T -W -G -o --wait --proxy --source-port',
+    valued:
+      '-e -c --exec --sh-exec --lua-exec -p -s -w -i -q -x -X -I -O -T -W -G -o -P -M -m -V --wait --proxy --source-port',
     effects(args, record) {
       if (args.has('-U', '--unixsock', '-h', '--help')) return;
       const listens = args.has('-l', '--listen');

@@ -11,6 +11,7 @@ function bucketTool(names: string, verb: RegExp, valued: string): Program {
   return {
     names,
     valued,
+    partial: true,
     effects(args, record) {
       const said = verb.exec(`${args.operands.slice(0, 3).join(' ')} `)?.[0];
       if (!said || args.has('--dryrun', '--dry-run')) return;
@@ -31,6 +32,9 @@ function download(record: Recorder, source: string, destination: string, recursi
   if (recursive) record.write(destination, { change: 'edit', recursive, folder: true });
   else recordDownload(record, intoFolder ? `${destination}/${posix.basename(source)}` : destination);
 }
+
+const GH_OPTIONS = `-F --field --raw-field --input -X --method -H --header -q --jq -R --repo -b --body --body-file -t
+  --title --template -n --notes --notes-file --add --target --hostname --cache --preview`;
 
 function gh(args: Arguments, record: Recorder): void {
   const [noun, verb = '', ...rest] = args.operands;
@@ -69,9 +73,9 @@ export const UPLOADERS: Program[] = [
       else aws.effects(args, record);
     },
   },
-  bucketTool('gsutil', /^(?:cp|mv|rsync) /, '-h -o -x -a -z'),
+  bucketTool('gsutil', /^(?:cp|mv|rsync) /, '-h -o -x -a -z -j -s -L'),
   bucketTool('gcloud', /^storage (?:cp|mv|rsync) /, '--project --account --exclude --content-type --cache-control'),
-  bucketTool('rclone', /^(?:(?:copy|move)(?:to)?|sync|rcat) /, '--config --exclude --include --filter --transfers'),
+  bucketTool('rclone', /^(?:(?:copy|move)(?:to)?|sync|rcat) /, '--config --exclude --include -f --filter --transfers'),
   bucketTool('s3cmd', /^(?:put|get|sync) /, '-c --config --exclude --include'),
   bucketTool('azcopy', /^(?:copy|cp|sync) /, '--exclude-pattern --include-pattern'),
   {
@@ -85,9 +89,11 @@ export const UPLOADERS: Program[] = [
   },
   {
     names: 'gh',
-    valued: `-F --field -f --raw-field --input -X --method -H --header -q --jq -R --repo -b --body --body-file
-      -t --title -n --notes --notes-file --add --target`,
-    effects: gh,
+    effects(_, record) {
+      const { args } = record.invocation;
+      // To `gh pr create`, `-f` is a switch.
+      gh(parseArguments(args, { valued: args[0] === 'pr' ? GH_OPTIONS : `${GH_OPTIONS} -f` }), record);
+    },
   },
   {
     names: 'pastebinit wgetpaste gist croc wormhole ffsend',
