@@ -10,7 +10,8 @@ import { initializer, recordRunner } from './runners.ts';
 
 const VERBS = verbTable({ install: 'install i add a', frozen: 'ci', update: 'update', remove: 'remove rm uninstall' });
 const VALUED = `--cwd --registry --filter -F --package --config --cache-dir --backend --omit --linker --ca --cafile
-  --minimum-release-age --network-concurrency --concurrent-scripts --cpu --os --eval -e --print --preload --env-file`;
+  --minimum-release-age --network-concurrency --concurrent-scripts --cpu --os --eval -e --print --preload --env-file
+  --minimum-release-age-excludes --libc --depth --port --import --require --define --conditions --tsconfig-override`;
 const SOURCE_FILE = /\.[cm]?[jt]sx?$/;
 const IMPORT =
   /(?:^\s*(?:import|export|\})(?! type )[^'"\n]{0,500}from|^\s*import|\b(?:import|require)\()\s?['"]([^'"\n]+)['"]/gm;
@@ -61,6 +62,11 @@ function bun(words: readonly string[], record: Recorder): void {
     recordRunner('bun', options, command && verb !== 'x' ? initializer(command) : command, record);
   } else if (verb === 'init') {
     install({ action: 'install', into: 'temporary', specs: ['@types/bun', 'typescript@5'], implicit: true });
+  } else if (verb === 'audit') {
+    if (anywhere(rest, VALUED, options)[0] === 'fix') install({ action: 'update' });
+  } else if (verb === 'dedupe' || verb === 'patch') {
+    anywhere(rest, VALUED, options);
+    install({ action: 'install' });
   } else if (verb === 'link') {
     if (rest.length > 0) install({ action: 'install' });
   } else if (verb === 'pm') {

@@ -30,7 +30,9 @@ const VALUED = `--registry --prefix -C --workspace -w --before --enjoy-by --min-
   --save-prefix --package --call -c --scope --otp --cpu --os --libc --proxy --https-proxy --noproxy --cafile --ca --git
   --script-shell --shell --node-options --depth --audit-level --allow-git --allow-remote --allow-file --allow-directory
   --allow-scripts --lockfile-version --maxsockets --fetch-retries --fetch-timeout --fetch-retry-mintimeout
-  --fetch-retry-maxtimeout --fetch-retry-factor --replace-registry-host --logs-dir --logs-max --user-agent --python`;
+  --fetch-retry-maxtimeout --fetch-retry-factor --replace-registry-host --logs-dir --logs-max --user-agent --python
+  --node-gyp --cert --key --local-address --umask --auth-type --access --cache-min --cache-max --init-author-name
+  --init-author-email --init-author-url --init-license --init-module --init-type --init-version`;
 const NPM_SYNTAX: Syntax = { switches: SWITCHES, valued: VALUED };
 const NPX_SYNTAX: Syntax = { switches: SWITCHES, valued: `${VALUED} -p`, stopAtOperand: true };
 

@@ -26,7 +26,8 @@ const PNPM_VERBS = verbTable({
 const PNPM_VALUED = `--dir -C --prefix --filter -F --filter-prod --registry --package --store-dir --virtual-store-dir
   --modules-dir --lockfile-dir --reporter --loglevel --network-concurrency --child-concurrency --workspace-concurrency
   --depth --allow-build --save-catalog-name --cpu --os --libc --global-dir --userconfig --proxy --https-proxy
-  --package-import-method --resolution-mode --node-linker --tag`;
+  --package-import-method --resolution-mode --node-linker --tag --hoist-pattern --public-hoist-pattern
+  --test-pattern --changed-files-ignore-pattern --trust-policy --trust-policy-exclude --trust-policy-ignore-after`;
 
 const YARN_VERBS = verbTable({
   install: 'add',
@@ -82,9 +83,11 @@ function pnpm(words: readonly string[], options: Arguments, record: Recorder): v
   } else if (meaning !== 'inert') {
     const specs = anywhere(rest, PNPM_VALUED, options);
     const into = isGlobal(options) ? 'global' : 'project';
+    const freezing = options.options.findLast(({ name }) => /^--(?:no-)?frozen-lockfile$/.test(name));
+    const isFrozen = freezing?.name === '--frozen-lockfile' && freezing.value !== 'false' && meaning === 'install';
     if (meaning === 'tidy') install({ action: 'install' });
     else if (meaning === 'audit') options.value('--fix') === 'update' && install({ action: 'update' });
-    else install({ action: options.has('--frozen-lockfile') && !specs[0] ? 'frozen' : meaning, into, specs });
+    else install({ action: isFrozen && !specs[0] ? 'frozen' : meaning, into, specs });
   }
 }
 

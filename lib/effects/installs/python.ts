@@ -13,7 +13,8 @@ export const PIP_SYNTAX: Syntax = {
   valued: `${SHARED_VALUED} --pypi-url --editable -e -t --no-binary --root --src --dest -d --wheel-dir -w --platform --abi
     --implementation --upgrade-strategy --report --progress-bar --root-user-action --log --proxy --retries --timeout
     --default-timeout --exists-action --cert --client-cert --use-feature --use-deprecated --uploaded-prior-to --hash
-    --requirements-from-script --build-constraint --global-option --output -o --resume-retries`,
+    --requirements-from-script --build-constraint --global-option --output -o --resume-retries
+    --all-releases --only-final`,
 };
 const UV_VALUED = `${SHARED_VALUED} --requirements --constraints --overrides --override --index --default-index -p
   --directory --project --package --extra --no-extra --only-group --no-group --optional --with -w --with-editable
@@ -21,8 +22,12 @@ const UV_VALUED = `${SHARED_VALUED} --requirements --constraints --overrides --o
   --exclude-newer-package --prerelease --index-strategy --link-mode --config-file --config-setting --color --env-file
   --python-platform --output-file -o --format --marker --rev --tag --branch --bounds --no-install-package --depth
   --no-binary-package --no-build-package --no-build-isolation-package --allow-insecure-host --build-constraints -b
-  --no-emit-package --prune --torch-backend --fork-strategy --python-preference --out-dir`;
-const POETRY_VALUED = '--directory -C --project -P --group -G --extras -E --source --python --with --without --only';
+  --no-emit-package --prune --torch-backend --fork-strategy --python-preference --out-dir
+  --annotation-style --config-setting-package --config-settings-package --custom-compile-command --excludes
+  --no-editable-package --no-sources-package --output-format --prerelease-package --upgrade-group
+  --with-executables-from`;
+const POETRY_VALUED = `--directory -C --project -P --group -G --extras -E --source --python --with --without --only
+  --optional --platform --markers`;
 const PIPX_VALUED =
   '--spec --python --index-url -i --pip-args --suffix --preinstall --cooldown --requirement -r --with';
 
@@ -43,7 +48,9 @@ function pip(words: readonly string[], record: Recorder): void {
 }
 
 const extraSpecs = (options: Arguments): string[] =>
-  options.values('--with', '-w', '--with-editable').flatMap((list) => list.split(/,(?![^[]*\])(?=\s*[a-z])/i));
+  options
+    .values('--with', '-w', '--with-editable', '--with-executables-from')
+    .flatMap((list) => list.split(/,(?![^[]*\])(?=\s*[a-z])/i));
 
 function uvTool([verb, ...rest]: readonly string[], options: Arguments, record: Recorder): void {
   if (verb !== 'run' && verb !== 'install' && verb !== 'upgrade') return;
@@ -81,10 +88,11 @@ function uv(words: readonly string[], record: Recorder): void {
     const [action, ...named] = anywhere(rest, `${UV_VALUED} --editable -e --no-binary`, options);
     const specs = [...named, ...options.values('--editable', '-e')];
     if (action === 'install') install({ action, into: 'environment', specs, files: requirementFiles(options) });
+    if (action === 'sync') options.options.push({ name: '--no-deps' });
     if (action === 'sync') install({ action: 'install', into: 'environment', files: named });
     if (action === 'compile') install({ action: 'install', into: 'temporary', files: named });
   } else if (meaning) {
-    const named = anywhere(rest, `${UV_VALUED} --script`, options);
+    const named = anywhere(rest, `${UV_VALUED} --script -m`, options);
     const specs = verb === 'add' || verb === 'remove' ? named : [];
     const files = [...requirementFiles(options), ...options.values('--script')];
     const action = meaning === 'remove' ? meaning : 'install';
