@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import type { Client } from '../effects/installs/index.ts';
 import type { Environment } from '../event.ts';
-import { at, type Table, tableAt, textAt, textEntries } from '../fields.ts';
+import { at, type Table, tableAt, textAt, textEntries, textsAt } from '../fields.ts';
 import { readText } from '../files.ts';
 import { upwardsFrom } from '../paths.ts';
 import { homeOf } from '../places.ts';
@@ -56,6 +56,7 @@ function yarnEntries(rc: Table): Entry[] {
     ['strict-ssl', textAt(rc, 'enableStrictSsl')],
     ['ignore-scripts', textAt(rc, 'enableScripts') === 'true' ? 'false' : undefined],
     ['yarn-age-gate', textAt(rc, 'npmMinimalAgeGate')],
+    ['yarn-age-exempt', textsAt(rc, 'npmPreapprovedPackages').join('\n') || undefined],
     ['yarn-path', textAt(rc, 'yarnPath')],
   ];
 }
@@ -71,6 +72,7 @@ function bunEntries(install: unknown): Entry[] {
     ['ca', textAt(install, 'ca')],
     ['cafile', textAt(install, 'cafile')],
     ['bun-release-age', textAt(install, 'minimumReleaseAge')],
+    ['bun-age-exempt', textsAt(install, 'minimumReleaseAgeExcludes').join('\n') || undefined],
   ];
 }
 
@@ -105,7 +107,14 @@ export function clientVariables(client: string, env: Environment): NpmSettings {
   });
   const all = settingsInEnvironment(Object.fromEntries(renamed));
   const registry = server('', all['npm-registry-server'] ?? all.registry, all['npm-auth-token'] ?? all.token);
-  return { ...all, ...defined([...registry, ['yarn-age-gate', all['npm-minimal-age-gate']]]) };
+  return {
+    ...all,
+    ...defined([
+      ...registry,
+      ['yarn-age-gate', all['npm-minimal-age-gate']],
+      ['yarn-age-exempt', all['npm-preapproved-packages']],
+    ]),
+  };
 }
 
 /** The user's own configuration as this client reads it, on top of npm's. */

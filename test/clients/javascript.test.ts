@@ -60,12 +60,11 @@ for (const [name, client] of Object.entries(CLIENTS)) {
     test('a hijacked transitive release is redirected to the one before it', async (context) => {
       const world = await start(context);
       const pattern = /hijacked@1\.0\.1 was published 4 hours ago, below your 14-day floor/;
+      await world.run(await world.redirect(`${client.add} victim`, pattern));
       if (name === 'yarn 1') {
-        await world.expect('yarn add victim', 'deny age', /Pin hijacked@1\.0\.0 in package\.json/);
-        world.write('package.json', { name: 'project', resolutions: { hijacked: '1.0.0' } });
         await world.expect('yarn add victim', 'pass');
+        await world.run('yarn add victim && npm pkg delete resolutions && yarn');
       }
-      await world.run(name === 'yarn 1' ? 'yarn add victim' : await world.redirect(`${client.add} victim`, pattern));
       assert.deepEqual(await locked(world), ['hijacked@1.0.0', 'victim@1.0.0']);
       await world.expect(`${client.tool} install`, 'pass');
       await world.expect(`${client.add} leaf`, 'pass');

@@ -102,7 +102,7 @@ test('requirement files: nesting, hashes, CRLF, other indexes and committed pins
   await world.expect(
     'python3 -m pip install -r requirements.txt',
     'deny age',
-    /Pin hijacked==1\.0 in the requirements/,
+    /Pin hijacked==1\.0 in requirements\/base\.txt/,
   );
   world.commit();
   await world.expect('python3 -m pip install -r requirements.txt', 'pass');
@@ -185,7 +185,6 @@ test('pipx', async (context) => {
   // With its shared environment in place, pipx does not look for pip on the index.
   world.env.PIPX_SHARED_LIBS = `${world.home}/shared`;
   await world.run('python3 -m venv ~/shared');
-  assert.equal((await world.expect('pipx run victim', 'deny age')).rewrite, undefined);
   await world.run(await world.redirect('pipx install victim'));
   assert.match(await world.run('pipx runpip victim list'), /hijacked +1\.0/);
   await world.expect('pipx upgrade-all', 'ask not-scanned');

@@ -58,9 +58,13 @@ export function missingScanners({ install: { invocation, client, implicit }, cal
 
 /** The install that the changed command would be. */
 export function redirected(original: Install, { pins, specs = [], option = [], env, repair }: Redirect): Install {
-  const install = repair ? { ...original, action: repair.action, specs: [], files: [], implicit: false } : original;
+  const isOther = repair && !repair.writes;
+  const install = isOther ? { ...original, specs: [], files: [], implicit: false, ...repair.install } : original;
   const options = new Arguments();
-  options.options.push(...(repair ? [] : install.options.options), ...option.map(([name, value]) => ({ name, value })));
+  options.options.push(
+    ...(isOther ? [] : install.options.options),
+    ...option.map(([name, value]) => ({ name, value })),
+  );
   const invocation = { ...install.invocation, env: { ...install.invocation.env, ...env } };
   return {
     ...install,
@@ -70,8 +74,11 @@ export function redirected(original: Install, { pins, specs = [], option = [], e
   };
 }
 
+const wordsOf = ([name, value]: readonly [string, string | undefined]): string[] =>
+  value === undefined ? [name] : name.startsWith('--') ? [`${name}=${value}`] : [name, value];
+
 function changedArguments(install: Install, { pins = new Map(), specs = [], option = [], repair }: Redirect): string[] {
-  const added = [...specs, ...option.map(([name, value]) => `${name}=${value}`)];
+  const added = [...specs, ...option.flatMap(wordsOf)];
   if (repair) return [...repair.verb, ...added];
   const words = [...install.invocation.args];
   for (const [spec, pinned] of pins) {
@@ -106,8 +113,9 @@ export interface Change {
 function changedStatement({ install, redirect = {}, scanners }: Change): { from: RegExp; to: string; whole: string[] } {
   const { invocation } = install;
   const launcher = launcherOf(invocation);
-  const lead = launcher.args.slice(0, launcher.args.length - invocation.args.length);
-  const program = scanners.includes('safe-chain') ? `aikido-${launcher.path}` : launcher.path;
+  const other = redirect.repair?.program;
+  const lead = other ? [] : launcher.args.slice(0, launcher.args.length - invocation.args.length);
+  const program = `${scanners.includes('safe-chain') ? 'aikido-' : ''}${other ?? launcher.path}`;
   const whole = [
     ...scanners.filter((name) => name === 'sfw'),
     program,
@@ -132,7 +140,8 @@ export function rewrite(command: string, changes: readonly Change[], cwd: string
   for (const change of changes) {
     const { from, to, whole } = changedStatement(change);
     const { invocation } = change.install;
-    const folder = change.redirect?.repair ? change.install.folder : invocation.cwd;
+    const repair = change.redirect?.repair;
+    const folder = repair ? (repair.install.folder ?? change.install.folder) : invocation.cwd;
     if (!whole.every(isLiteral) || !isLiteral(folder)) return undefined;
     alone.push(folder === cwd ? to : `(cd ${quote(folder)} && ${to})`);
     const statement = invocation.script ? -1 : rest.indexOf(invocation.site.text);

@@ -72,7 +72,8 @@ export async function objectionsTo(installs: readonly Install[], call: Call): Pr
       const isCured = objection.concern === 'scanner-prefix' || (objection.concern === 'age' && redirect);
       if (!isCured || !command) return objection;
       const reach = redirect?.specs?.length === 0 ? ' (which chooses every version anew)' : '';
-      const instead = `The lockfile holds it and is not committed. Move it back with \`${command}\`${reach}, then repeat this command.`;
+      const purpose = redirect?.repair?.purpose ?? 'The lockfile holds it and is not committed. Move it back';
+      const instead = `${purpose} with \`${command}\`${reach}, then repeat this command.`;
       return { ...objection, rewrite: command, ...(objection.concern === 'age' && redirect?.repair && { instead }) };
     }),
   );

@@ -65,6 +65,13 @@ export class Inputs {
     this.refuseAfter(SETS_REGISTRY, 'the registry');
   }
 
+  /** The same, once a file has this text. */
+  after(path: string, text: string): Inputs {
+    const inputs = new Inputs(this.install, this.call);
+    inputs.seen.set(path, text);
+    return inputs;
+  }
+
   shown(path: string): string {
     return describePath(path, this.call);
   }

@@ -115,7 +115,8 @@ function checkScripts(packages: readonly Resolved[], plan: Plan, { install }: Jo
 
 async function findRedirect(young: readonly Package[], plan: Plan, job: Job): Promise<Redirect | undefined> {
   for (const redirect of await plan.redirects(young, cutoffOf(job))) {
-    const { objections } = await inspect({ ...job, install: redirected(job.install, redirect) }, false);
+    const inputs = redirect.repair?.writes ? job.inputs.after(...redirect.repair.writes) : job.inputs;
+    const { objections } = await inspect({ ...job, inputs, install: redirected(job.install, redirect) }, false);
     const fails = ({ concern, verdict }: Objection): boolean =>
       !verdict && !['install-scripts', 'partly-checked'].includes(concern) && !objectsAnyway(concern, objections);
     if (!objections.some(fails)) return redirect;
@@ -132,16 +133,12 @@ async function adviceFor(young: readonly Package[], plan: Plan, job: Job): Promi
   const older = await Promise.all(
     young.slice(0, 10).map(async (item) => {
       const version = await plan.older(item, cutoffOf(job));
-      return version ? [specOf({ ...item, version })] : [];
+      return version ? [`${shown(specOf({ ...item, version }))} in ${plan.placeOf(item)}`] : [];
     }),
   );
   if (older.flat().length === 0)
     return 'No earlier version is old enough. Choose another package, or leave this install to the user.';
-  const where =
-    job.install.ecosystem === 'npm'
-      ? 'package.json (under "overrides" or "resolutions" for an indirect one)'
-      : 'the requirements';
-  return `Pin ${aFewOf(older.flat(), 10)} in ${where}, then install again.`;
+  return `Pin ${older.flat().join('; ')}, then install again.`;
 }
 
 async function checkAge(packages: Resolved[], plan: Plan, job: Job, redirects: boolean): Promise<Inspection> {

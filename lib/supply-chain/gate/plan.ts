@@ -79,10 +79,22 @@ export interface Redirect {
   pins?: ReadonlyMap<string, string>;
   /** More specs. */
   specs?: readonly string[];
-  option?: readonly (readonly [name: string, value: string])[];
+  option?: readonly (readonly [name: string, value: string | undefined])[];
   env?: Environment;
-  /** Not a change but another command, to be run first: it moves the lockfile back, and takes only `specs` and `option`. */
-  repair?: { verb: readonly string[]; action: Install['action'] } | undefined;
+  repair?: Repair | undefined;
+}
+
+/** Not a change but another command, to be run first. It takes the redirect's `specs`, `option` and `env`. */
+export interface Repair {
+  /** The install's own client, unless given. */
+  program?: string;
+  verb: readonly string[];
+  /** How it differs from the install, as the gate would read it. */
+  install: Partial<Install>;
+  /** It installs nothing and only writes this file, so it is the first command that is checked again. */
+  writes?: readonly [path: string, text: string];
+  /** What it is for, unless that is to move the lockfile back. */
+  purpose?: string;
 }
 
 export interface Plan {
@@ -106,6 +118,8 @@ export interface Plan {
   releases(name: string): Promise<ReadonlyMap<string, number>>;
   /** The highest version below this one that was published before the cutoff. */
   older(item: Package, cutoff: number): Promise<string | undefined>;
+  /** Where to write a version that no command can set. */
+  placeOf(item: Package): string;
   /** Changes that may avoid the young packages, the best first. Each is checked before it is offered. */
   redirects(young: readonly Package[], cutoff: number): Promise<Redirect[]>;
 }

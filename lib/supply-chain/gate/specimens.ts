@@ -40,6 +40,7 @@ export function specimenPlan({ install: { specs, ecosystem } }: Job, real: Plan 
         ['2.0.0', name.endsWith('-fresh') ? Date.now() - DAY_MS / 6 : 0],
       ]),
     older: async () => '1.0.0',
+    placeOf: () => 'the command',
     redirects: async (young) => [
       { pins: new Map(young.map((item) => [specs.find((spec) => spec.startsWith(item.name)) ?? '', older(item)])) },
     ],

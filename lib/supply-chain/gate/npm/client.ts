@@ -42,14 +42,14 @@ const RECIPES: Record<string, Recipe> = {
       '--config.frozen-lockfile=false',
     ],
     steering: new RegExp(
-      `^(?:${SAVING}|-[wrFL]|--(?:filter|workspace(?:-root)?|recursive|depth|resolution-mode|config\\.minimum-?[rR]elease-?[aA]ge))$`,
+      `^(?:${SAVING}|-[wrFL]|--(?:filter|workspace(?:-root)?|recursive|depth|resolution-mode|config\\.minimum-?[rR]elease-?[aA]ge(?:-?[eE]xclude)?))$`,
     ),
   },
   bun: {
     lockfiles: ['bun.lock'],
     add: 'add',
     safely: ['--lockfile-only', '--save-text-lockfile', '--ignore-scripts'],
-    steering: new RegExp(`^(?:${SAVING}|-[dF]|--(?:filter|minimum-release-age))$`),
+    steering: new RegExp(`^(?:${SAVING}|-[dF]|--(?:filter|minimum-release-age(?:-excludes)?))$`),
   },
 };
 // Old releases of npm run some scripts despite --ignore-scripts, so there is no shell to run them with.
@@ -83,18 +83,21 @@ async function writeCopy(project: Project, settings: NpmSettings, scratch: Scrat
   const lines = [...steering, ...Object.entries({ ...SAFE_SETTINGS, registry: scratch.base })];
   const camel = (key = ''): string => key.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
   // From version 11 on, pnpm reads its settings from the workspace file alone.
-  const typed = lines.map(([key, value = '']) => [
-    camel(key),
-    /^(?:true|false|\d+)$/.test(value) ? JSON.parse(value) : value,
-  ]);
+  const typed = lines
+    .filter(([key]) => !key?.endsWith('-exclude'))
+    .map(([key, value = '']) => [camel(key), /^(?:true|false|\d+)$/.test(value) ? JSON.parse(value) : value]);
   const npmrc = lines.map(
     ([key, value]) => `${key}${key?.endsWith('-exclude') ? '[]' : ''}=${JSON.stringify(value?.replaceAll('$', ''))}\n`,
   );
   const bunAge = Number(settings['bun-release-age']) || 0;
+  const bunExempt = JSON.stringify(settings['bun-age-exempt']?.split('\n') ?? []);
   await Promise.all([
     ...[...project.manifests].map(([folder, manifest]) => scratch.write(`tree${folder}/package.json`, json(manifest))),
     scratch.write('home/.npmrc', npmrc.join('')),
-    scratch.write('home/.bunfig.toml', `[install]\nregistry = "${scratch.base}"\nminimumReleaseAge = ${bunAge}\n`),
+    scratch.write(
+      'home/.bunfig.toml',
+      `[install]\nregistry = "${scratch.base}"\nminimumReleaseAge = ${bunAge}\nminimumReleaseAgeExcludes = ${bunExempt}\n`,
+    ),
     scratch.write(
       `tree${root}/pnpm-workspace.yaml`,
       json({ packages: ['.'], ...project.pnpmWorkspace, ...Object.fromEntries(typed) }),

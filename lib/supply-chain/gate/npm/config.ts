@@ -16,7 +16,7 @@ import { askDefault } from '../scratch.ts';
 
 /** They steer the choice of versions, and can neither run code nor reach a server. */
 export const RESOLVING_SETTINGS = `before min-release-age min-release-age-exclude minimum-release-age tag package-lock
-  legacy-peer-deps force prefer-dedupe install-strategy install-links resolution-mode auto-install-peers
+  minimum-release-age-exclude legacy-peer-deps force prefer-dedupe install-strategy install-links resolution-mode auto-install-peers
   link-workspace-packages prefer-workspace-packages dedupe-peer-dependents`.split(/\s+/);
 const DIVERTS_TRAFFIC = /^(?:(?:https?-)?proxy|ca|cafile|userconfig|globalconfig)$/;
 
@@ -93,7 +93,9 @@ export async function configurationFor(root: string | undefined, job: Job): Prom
     ...settingsInEnvironment(install.invocation.env),
     ...clientVariables(install.client, install.invocation.env),
   };
-  const steering = Object.entries(given).filter(([key]) => RESOLVING_SETTINGS.includes(key) || key === 'yarn-age-gate');
+  const steering = Object.entries(given).filter(
+    ([key]) => RESOLVING_SETTINGS.includes(key) || key.startsWith('yarn-age-'),
+  );
   result.config = { ...result.config, settings: { ...result.config.settings, ...Object.fromEntries(steering) } };
   return result;
 }

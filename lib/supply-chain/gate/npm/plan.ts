@@ -1,10 +1,11 @@
 // An install by npm, pnpm, yarn or bun.
 import { dirname } from 'node:path';
 import semver from 'semver';
-import { picked, tableAt } from '../../../fields.ts';
+import { at, picked, type Table, tableAt } from '../../../fields.ts';
 import { readText, statOf } from '../../../files.ts';
 import { once, remembered } from '../../../once.ts';
 import { UNIT_MS } from '../../../times.ts';
+import { parseDocument } from '../../documents.ts';
 import type { Locked } from '../../lockfiles/index.ts';
 import { NotScanned } from '../../not-scanned.ts';
 import {
@@ -15,7 +16,7 @@ import {
   registriesIn,
   registryFor,
 } from '../../npm-config.ts';
-import { keyOf, type Package } from '../../packages.ts';
+import { isListed, keyOf, type Package } from '../../packages.ts';
 import { lockedIn } from '../inputs.ts';
 import {
   type Ecosystem,
@@ -30,11 +31,11 @@ import { ownProgram } from '../scratch.ts';
 import { resolveWithClient, steeringOptions } from './client.ts';
 import { configurationFor, fromForeignHosts, hostOf, isConfigured, ownConfig, RESOLVING_SETTINGS } from './config.ts';
 import { installedAmong } from './installed.ts';
-import { loadProject, locate, type Project } from './project.ts';
+import { loadProject, locate, PROJECT_FIELDS, type Project } from './project.ts';
 import { floorFor, redirectsFor } from './redirects.ts';
 import { Registry } from './registry.ts';
 import { parseSpec, unaliased } from './specs.ts';
-import { type Manner, pick, resolveByWalking } from './walk.ts';
+import { type Hold, type Manner, pick, resolveByWalking } from './walk.ts';
 
 /** One for each command and configuration, so that checking a redirect fetches nothing twice. */
 function registryOf(config: NpmConfig, { call, env, deadline }: Job): Registry {
@@ -71,7 +72,9 @@ function mannerOf(yarn: string | undefined, settings: NpmSettings, { install: { 
         ? since(settings['yarn-age-gate'] ?? (semver.gte(yarn, '4.15.0') ? '1d' : ''), 'm')
         : undefined,
   };
-  return { highest: yarn !== undefined && semver.major(yarn) > 1, cutoff: cutoffs[client] };
+  const classic = yarn !== undefined && semver.major(yarn) === 1;
+  const exempt = settings[`${client}-age-exempt`]?.split(/[\n,]/) ?? [];
+  return { highest: yarn !== undefined && !classic, cutoff: cutoffs[client], exempt, classic };
 }
 
 /** A repository or URL that the last commit both declares and locks is the project's settled choice. */
@@ -170,13 +173,29 @@ async function plan(job: Job): Promise<Plan | undefined> {
     const below = (within: string): string | undefined => document && pick(document, within, { highest: true, cutoff });
     return semver.validRange(range) && range && !semver.valid(range) ? below(range) : below(`<${version}`);
   };
+  const holdsFor = async (young: readonly Package[], cutoff: number): Promise<[Hold[], Table]> => {
+    const [flagged, settled] = [young, committed].map((list) => new Set(list.map(keyOf)));
+    const isYoung = (name: string, version: string, published = 0): boolean => {
+      const item = { ecosystem: 'npm', name, version } as const;
+      const isExempt = settled?.has(keyOf(item)) || isListed(item, call.policy.supplyChain.ageExempt);
+      return flagged?.has(keyOf(item)) || (published > cutoff && !isExempt);
+    };
+    const holds: Hold[] = [];
+    await resolveByWalking(project, locked, manner, registry, job, { cutoff, isYoung, holds });
+    return [holds, { ...(await parseDocument('package.json', inputs.text(`${project.root}/package.json`))) }];
+  };
   return {
     key: [
       [program, program && statOf(program)?.ctimeMs, yarn, project.member, strays, project.archives],
       [steeringOptions(install), install.client === 'yarn' && install.options.options],
       [
         registriesIn(config.settings),
-        picked(config.settings, [...RESOLVING_SETTINGS, 'yarn-age-gate', 'bun-release-age']),
+        picked(config.settings, [
+          ...RESOLVING_SETTINGS,
+          'yarn-age-gate',
+          'bun-release-age',
+          `${install.client}-age-exempt`,
+        ]),
       ],
     ],
     objections,
@@ -218,6 +237,14 @@ async function plan(job: Job): Promise<Plan | undefined> {
       );
     },
     older,
+    placeOf({ name }) {
+      if (!place) return 'a project that lists it';
+      const declares = ([, manifest]: [string, Table]): unknown =>
+        PROJECT_FIELDS.some((key) => at(manifest, key, name));
+      const [holder] = [...project.manifests].find(declares) ?? [];
+      const table = yarn ? 'resolutions' : install.client === 'pnpm' ? 'pnpm.overrides' : 'overrides';
+      return `${inputs.shown(`${holder ?? project.root}/package.json`)}${holder ? '' : ` under "${table}"`}`;
+    },
     redirects: (young, cutoff) =>
       redirectsFor(
         young,
@@ -227,6 +254,7 @@ async function plan(job: Job): Promise<Plan | undefined> {
           project,
           locked,
           yarn,
+          holds: manner.classic && place ? () => holdsFor(young, cutoff) : undefined,
         },
         install,
       ),

@@ -1,11 +1,12 @@
 // How each JavaScript client is told to take older versions.
 import semver from 'semver';
 import type { Install } from '../../../effects/installs/index.ts';
-import { textAt } from '../../../fields.ts';
+import { type Table, tableAt, textAt } from '../../../fields.ts';
 import { keyOf, type Package } from '../../packages.ts';
-import type { Job, Redirect } from '../plan.ts';
+import type { Job, Redirect, Repair } from '../plan.ts';
 import { PROJECT_FIELDS, type Project } from './project.ts';
 import { parseSpec, unaliased } from './specs.ts';
+import type { Hold } from './walk.ts';
 
 export interface Choices {
   floor: Redirect | undefined;
@@ -14,17 +15,18 @@ export interface Choices {
   project: Project;
   locked: readonly Package[];
   yarn: string | undefined;
+  /** For a client with no floor of its own: what the root's manifest must say, and that manifest as it is. */
+  holds?: (() => Promise<[Hold[], Table]>) | undefined;
 }
 
-type Repair = Redirect['repair'];
-
-const update = (...verb: string[]): Repair => ({ verb, action: 'update' });
+const repair = (action: Install['action'], ...verb: string[]): Repair => ({ verb, install: { action } });
+const update = (...verb: string[]): Repair => repair('update', ...verb);
 
 /** How to choose a locked package anew at any depth, and how to set the version of a declared one. */
 const REPAIRS: Record<string, { renew?: Repair; pin: Repair }> = {
-  npm: { renew: update('update'), pin: { verb: ['install'], action: 'install' } },
+  npm: { renew: update('update'), pin: repair('install', 'install') },
   pnpm: { renew: update('update'), pin: update('update') },
-  bun: { renew: update('update'), pin: { verb: ['add'], action: 'install' } },
+  bun: { renew: update('update'), pin: repair('install', 'add') },
   yarn: { renew: update('up', '--recursive'), pin: update('up') },
   'yarn 1': { pin: update('upgrade') },
 };
@@ -61,6 +63,21 @@ async function repairsFor(
   return names.length > 0 ? [...renewed, ...pinned] : [...pinned, ...renewed];
 }
 
+/** Classic yarn takes an older indirect version only from `resolutions`, and has no command that writes them. */
+async function editsFor({ holds, project: { root } }: Choices, pins: Map<string, string>): Promise<Redirect[]> {
+  const [held = [], manifest = {}] = (await holds?.()) ?? [];
+  for (const [field, key, version] of held) manifest[field] = { ...tableAt(manifest, field), [key]: version };
+  const edit: Repair = {
+    program: 'npm',
+    verb: ['pkg', 'set', ...new Set(held.map(([field, key, version]) => `${field}[${key}]=${version}`).sort())],
+    install: { folder: root },
+    writes: [`${root}/package.json`, JSON.stringify(manifest)],
+    purpose:
+      'This yarn has no age floor of its own. Pin the old-enough versions in package.json, as a step of its own,',
+  };
+  return held.length > 0 ? [{ pins, repair: edit }] : [];
+}
+
 export async function redirectsFor(young: readonly Package[], choices: Choices, install: Install): Promise<Redirect[]> {
   const { floor, older, locked } = choices;
   const pins = new Map<string, string>();
@@ -76,10 +93,11 @@ export async function redirectsFor(young: readonly Package[], choices: Choices, 
   const before = new Set(locked.map(keyOf));
   const isLocked = (item: Package): boolean => before.has(keyOf(item));
   // No client's floor reconsiders a version that the lockfile already has.
-  if ([...rest].some(isLocked)) return repairsFor(young.filter(isLocked), choices, install);
+  if ([...rest].some(isLocked))
+    return [...(await repairsFor(young.filter(isLocked), choices, install)), ...(await editsFor(choices, pins))];
   if (install.implicit) return [];
   const pinned = pins.size > 0 && !(install.client === 'npm' && install.action === 'update') ? [{ pins }] : [];
-  if (!floor) return pinned;
+  if (!floor) return [...pinned, ...(await editsFor(choices, pins))];
   const floored = { ...floor, ...pinned[0] };
   return rest.size === 0 ? [...pinned, floored] : [floored, ...pinned];
 }

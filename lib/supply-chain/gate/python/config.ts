@@ -2,7 +2,6 @@
 import { decode } from 'ini';
 import { at, listAt, type Table, tableAt, textAt, textsAt } from '../../../fields.ts';
 import { readText } from '../../../files.ts';
-import { DAY_MS } from '../../../times.ts';
 import { parseDocument } from '../../documents.ts';
 import { type Network, networkOf } from '../../http.ts';
 import { NotScanned } from '../../not-scanned.ts';
@@ -21,8 +20,8 @@ export interface PythonConfig {
   /** In the order in which they are asked. */
   indexes: string[];
   network: Network;
-  /** The client's own age floor, as written. */
-  floor: string | undefined;
+  /** The user's own, for uv or else for pip. */
+  settings: Table;
 }
 
 const addresses = (isDefault: boolean, ...lists: (string | undefined)[]): IndexAddress[] =>
@@ -120,21 +119,9 @@ export async function pythonConfig(trusted: readonly IndexAddress[], job: Job): 
   );
   const proxy = textAt(pip, 'proxy');
   const base = networkOf({ ...env, SSL_CERT_FILE: textAt(pip, 'cert') ?? env.REQUESTS_CA_BUNDLE ?? env.SSL_CERT_FILE });
-  const floor =
-    install.client === 'uv'
-      ? (env.UV_EXCLUDE_NEWER ?? textAt(uv[0], 'exclude-newer'))
-      : textAt(pip, 'uploaded-prior-to');
   return {
     indexes: [...new Set(indexes)],
     network: proxy ? { ...base, httpProxy: proxy, httpsProxy: proxy } : base,
-    floor,
+    settings: install.client === 'uv' ? (uv[0] ?? {}) : pip,
   };
-}
-
-/** A date, `P14D` or `2 weeks`. */
-export function cutoffIn(written: string | undefined): number | undefined {
-  const [, amount, unit = ''] =
-    /^PT?(\d+)([DWH])$/.exec(written ?? '') ?? /^(\d+) ?([dwh])[a-z]*$/.exec(written ?? '') ?? [];
-  const days = { d: 1, w: 7, h: 1 / 24 }[unit.toLowerCase()];
-  return days ? Date.now() - Number(amount) * days * DAY_MS : Date.parse(written ?? '') || undefined;
 }

@@ -1,5 +1,5 @@
 // An install by pip, uv, poetry or pipx.
-import { compare, satisfies } from '@renovatebot/pep440';
+import { compare } from '@renovatebot/pep440';
 import { remembered } from '../../../once.ts';
 import { NotScanned } from '../../not-scanned.ts';
 import { distinct, isListed, keyOf, normalName, type Package } from '../../packages.ts';
@@ -14,29 +14,29 @@ import {
   resolutionOf,
   withoutLogin,
 } from '../plan.ts';
-import { cutoffIn, type PythonConfig, pythonConfig } from './config.ts';
+import { type PythonConfig, pythonConfig } from './config.ts';
+import { cutoffIn, floorOf } from './floor.ts';
 import { canonical, Index, type Release } from './package-index.ts';
+import { changesStrategy, problemOf } from './problem.ts';
 import { loadProject, type Project } from './project.ts';
-import { redirectsFor } from './redirects.ts';
-import { parseRequirement, pinOf, type Requirement } from './requirements.ts';
-import { type Problem, resolverFor, solve } from './resolver.ts';
+import { poetryRedirects, redirectsFor, repinsFor } from './redirects.ts';
+import { fits, parseRequirement, pinOf, type Requirement } from './requirements.ts';
+import { resolverFor, solve } from './resolver.ts';
+import type { Asked } from './wanted.ts';
 
 const bare = (url: string): string => withoutLogin(url).replace(/\/+$/, '').toLowerCase();
 const isAmong = (url: string, { indexes }: PythonConfig): boolean => indexes.some((index) => bare(index) === bare(url));
 const isSame = (a: Package, b: Package): boolean => a.name === b.name && canonical(a.version) === canonical(b.version);
 const fromRegistry = (item: Package): Resolved => ({ ...item, source: 'registry' });
 
-const fits = ({ name, specifier }: Requirement, item: Package): boolean =>
-  item.name === name && (!specifier || satisfies(item.version, specifier, { prereleases: true }));
-
 /** The client would take the lockfile as it is. */
-function isLockEnough(
-  { wanted, locked, lockfile }: Project,
-  { install: { action, options, specs, client } }: Job,
-): boolean {
+function isLockEnough(project: Project, job: Job): boolean {
+  const { wanted, locked, lockfile } = project;
+  const { action, options, specs, client } = job.install;
   if (action === 'frozen' || (wanted.locked.length > 0 && wanted.requirements.length === 0)) return true;
   if (!lockfile || action !== 'install' || specs.length > 0) return false;
-  if (options.has('--upgrade', '-U', '--upgrade-package', '-P', '--regenerate', '--exclude-newer')) return false;
+  if (options.has('--upgrade', '-U', '--upgrade-package', '-P', '--upgrade-group', '--regenerate')) return false;
+  if (options.has('--exclude-newer', '--exclude-newer-package') || changesStrategy(project, job)) return false;
   // poetry refuses to install from a stale lockfile, but `poetry lock` mends it.
   const isLocked = (requirement: Requirement): boolean => locked.some((item) => fits(requirement, item));
   return wanted.requirements.every((item) => isLocked(item) || (client === 'poetry' && item.marker !== ''));
@@ -58,54 +58,6 @@ function isUpToDate(project: Project, job: Job): boolean {
   return isLockEnough(project, job) && [...needed, ...wanted.strays].every(isPresent) && !locked.some(isStale);
 }
 
-function problemOf(
-  { wanted, locked, environment, python }: Project,
-  { install: { action, options, specs, client, into } }: Job,
-): Problem {
-  const names = specs.map((spec) => parseRequirement(spec).name);
-  const upgrades = options.values('--upgrade-package', '-P').map(parseRequirement);
-  const alongside = client === 'pipx' ? options.values('--preinstall') : [];
-  const asks = wanted.requirements.map(({ name }) => name);
-  const renewsAll =
-    (options.has('--upgrade', '-U') && client !== 'pip') ||
-    options.has('--regenerate', '--force-reinstall', '--ignore-installed', '-I') ||
-    (action === 'update' && !names[0]);
-  const renewed = new Set([
-    ...upgrades.map(({ name }) => name),
-    ...(options.has('--upgrade', '-U') ? asks : []),
-    ...(action === 'update' || client === 'poetry' ? names : []),
-  ]);
-  const settled =
-    into === 'project' ? locked.filter(({ source }) => source === 'registry') : (environment?.installed ?? []);
-  const isReplaced = ({ name, file }: { name: string; file: string }): boolean =>
-    into === 'project' && file !== '' && action !== 'update' && names.includes(name);
-  const contradicts = (item: Package): boolean =>
-    wanted.requirements.some((asked) => asked.name === item.name && !fits(asked, item));
-  const all = [options, ...wanted.options];
-  return {
-    requirements: [...wanted.requirements.filter((item) => !isReplaced(item)), ...alongside.map(parseRequirement)],
-    constraints: [...wanted.constraints, ...upgrades.filter(({ specifier }) => specifier)].filter(
-      ({ origin }) => origin === 'registry',
-    ),
-    overrides: wanted.overrides.filter(({ origin }) => origin === 'registry'),
-    preferred: renewsAll ? [] : settled.filter((item) => !renewed.has(item.name) && !contradicts(item)),
-    python:
-      python ?? /^3\.\d+/.exec(options.value('--python-version', '--python', '-p') ?? '')?.[0] ?? environment?.python,
-    universal: into === 'project',
-    noDependencies: options.has('--no-deps'),
-    prereleases: all.some(
-      (given) => given.has('--pre', '--allow-prereleases') || given.value('--prerelease') === 'allow',
-    ),
-    seesSystem:
-      client === 'pip' &&
-      into === 'environment' &&
-      !environment &&
-      renewed.size === 0 &&
-      !renewsAll &&
-      !options.has('--target', '-t'),
-  };
-}
-
 async function configurationOf(
   { wanted, locked, lockfile }: Project,
   job: Job,
@@ -118,7 +70,7 @@ async function configurationOf(
   ];
   const trusted = named
     .filter(({ file }) => job.call.loaded.trusted(file))
-    .map(({ url }) => ({ url, isDefault: false }));
+    .map((entry) => ({ isDefault: false, ...entry }));
   const config = await pythonConfig(trusted, job);
   const others = named.filter(({ url }) => !isAmong(url, config));
   // A lockfile made elsewhere names the public index, whichever mirror is used here.
@@ -193,9 +145,7 @@ async function plan(job: Job): Promise<Plan | undefined> {
   );
   const problem = problemOf(project, job);
   const strays = await straysOf(project, job);
-  const given = install.invocation.env.UV_EXCLUDE_NEWER ?? install.invocation.env.PIP_UPLOADED_PRIOR_TO;
-  const floor =
-    install.options.value('--exclude-newer', '--uploaded-prior-to') ?? given ?? project.floor ?? config.floor;
+  const floor = await floorOf(project, config, job);
   const before =
     (cutoff = Infinity) =>
     (_: string, { published = 0 }: Release): boolean =>
@@ -209,6 +159,14 @@ async function plan(job: Job): Promise<Plan | undefined> {
       .map((release) => release.version)
       .sort(compare)
       .at(-1);
+  const pinning = (item: Package): Asked | undefined =>
+    wanted.requirements.find(
+      (asked) =>
+        asked.file &&
+        pinOf(asked) &&
+        fits(asked, item) &&
+        !install.specs.some((spec) => parseRequirement(spec).name === item.name),
+    );
   return {
     key: [problem, config.indexes.map(withoutLogin), floor, resolverFor(job), strays, isLockEnough(project, job)],
     objections,
@@ -221,8 +179,13 @@ async function plan(job: Job): Promise<Plan | undefined> {
       if (isLockEnough(project, job)) return resolutionOf([...strays, ...locked]);
       if (install.action === 'update' && install.into === 'global' && !install.specs[0])
         throw new NotScanned('it does not name the tools that it installs');
-      const chosen =
-        problem.requirements.length > 0 ? await solve(problem, index, index.serve(before(cutoffIn(floor))), job) : [];
+      // Only uv gives up what it has locked for its floor.
+      const isKept = (name: string, { version }: Release): boolean =>
+        install.client !== 'uv' && problem.preferred.some((item) => isSame(item, { ...item, name, version }));
+      const serve = index.serve(
+        (name, release) => before(cutoffIn(floor, name))(name, release) || isKept(name, release),
+      );
+      const chosen = problem.requirements.length > 0 ? await solve(problem, index, serve, job) : [];
       const resolution = completed(chosen, project, index);
       return { ...resolution, packages: [...strays, ...resolution.packages] };
     },
@@ -255,7 +218,17 @@ async function plan(job: Job): Promise<Plan | undefined> {
       );
     },
     older,
+    placeOf(item) {
+      const file = pinning(item)?.file;
+      return file ? inputs.shown(file) : install.into === 'project' ? 'pyproject.toml' : 'the requirements';
+    },
     async redirects(young, cutoff) {
+      const pinned = young.flatMap((item) => pinning(item) ?? []);
+      const repins = pinned.map(async (asked) => {
+        const version = await older({ ecosystem: 'PyPI', name: asked.name, version: pinOf(asked) ?? '' }, cutoff);
+        return version ? [{ ...asked, specifier: `==${version}` }] : [];
+      });
+      if (pinned.length > 0) return repinsFor((await Promise.all(repins)).flat(), cutoff, project, job);
       const settled = new Set([...project.committed, ...(environment?.installed ?? [])].map(keyOf));
       const isOffered = (name: string, release: Release): boolean => {
         const item = { ecosystem: 'PyPI', name, version: release.version } as const;
@@ -279,7 +252,8 @@ async function plan(job: Job): Promise<Plan | undefined> {
         const isPinned = requirements.some((asked) => asked.name === item.name && pinOf(asked));
         if (!isKept && !isPinned && [...(await index.releases(item.name)).values()].some(hides)) held.push(item);
       }
-      return redirectsFor(held, cutoff, install);
+      const own = redirectsFor(held, cutoff, install);
+      return install.client === 'poetry' ? poetryRedirects(own, young, locked, job) : own;
     },
   };
 }

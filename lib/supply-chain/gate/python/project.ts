@@ -1,6 +1,6 @@
 // Reads everything that a Python install starts from.
 
-import { at, tableAt, textAt } from '../../../fields.ts';
+import { at, type Table, tableAt, textAt } from '../../../fields.ts';
 import { upwardsFrom } from '../../../paths.ts';
 import { parseDocument } from '../../documents.ts';
 import type { Locked } from '../../lockfiles/index.ts';
@@ -12,6 +12,7 @@ import { parseRequirement } from './requirements.ts';
 import { Wanted } from './wanted.ts';
 
 export interface Project {
+  root: string | undefined;
   wanted: Wanted;
   lockfile: string | undefined;
   locked: Locked[];
@@ -19,8 +20,8 @@ export interface Project {
   environment: VirtualEnvironment | undefined;
   /** The lowest version that the project supports. */
   python: string | undefined;
-  /** uv's `exclude-newer`. */
-  floor: string | undefined;
+  /** The project's settings for uv, weakest first. */
+  settings: Table[];
 }
 
 const manifestAt = (folder: string, { inputs }: Job): ReturnType<typeof parseDocument> =>
@@ -88,12 +89,13 @@ export async function loadProject(job: Job): Promise<Project> {
   const supported =
     textAt(manifest, 'project', 'requires-python') ?? textAt(manifest, 'tool', 'poetry', 'dependencies', 'python');
   return {
+    root,
     wanted,
     lockfile: text ? lockfile : undefined,
     locked: [...locked, ...wanted.locked],
     committed: [...committed, ...wanted.committed],
     environment,
     python: inProject ? /(?:>=?|[~=]=|[~^]) *(3\.\d+)/.exec(supported ?? '')?.[1] : undefined,
-    floor: textAt(own, 'exclude-newer') ?? textAt(manifest, 'tool', 'uv', 'exclude-newer'),
+    settings: [tableAt(manifest, 'tool', 'uv'), own],
   };
 }

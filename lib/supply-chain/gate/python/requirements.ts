@@ -1,8 +1,9 @@
 // Requirements as PEP 508 and pip's requirement files write them.
+import { satisfies } from '@renovatebot/pep440';
 import { PIP_SYNTAX } from '../../../effects/installs/python.ts';
 import type { Environment } from '../../../event.ts';
 import { type Arguments, parseArguments } from '../../../shell/arguments.ts';
-import { normalName } from '../../packages.ts';
+import { normalName, type Package } from '../../packages.ts';
 
 export interface Requirement {
   /** Normalised. Empty for a bare path or address. */
@@ -70,6 +71,9 @@ export function lineOf({ name, extras, specifier, marker }: Requirement): string
     ' ',
   );
 }
+
+export const fits = ({ name, specifier }: Requirement, item: Package): boolean =>
+  item.name === name && (!specifier || satisfies(item.version, specifier, { prereleases: true }));
 
 export const pinOf = ({ specifier }: Requirement): string | undefined => /^===?([^,*]+)$/.exec(specifier)?.[1];
 

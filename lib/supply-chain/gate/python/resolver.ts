@@ -21,6 +21,8 @@ export interface Problem {
   universal: boolean;
   noDependencies: boolean;
   prereleases: boolean;
+  /** uv's `lowest` or `lowest-direct`. */
+  strategy: string | undefined;
   /** What this machine's own Python has installed counts: no virtual environment is involved. */
   seesSystem: boolean;
 }
@@ -44,6 +46,7 @@ async function withUv(uv: string, problem: Problem, scratch: Scratch): Promise<O
     ...'pip compile in.txt -c constraints.txt --override overrides.txt -o out.txt -q --no-build --no-config'.split(' '),
     ...['--no-python-downloads', '--no-header', '--no-annotate', '--index-url', scratch.base],
     ...flag(problem.python, '--python-version', `${problem.python}`),
+    ...flag(problem.strategy, `--resolution=${problem.strategy}`),
     ...flag(problem.universal, '--universal'),
     ...flag(problem.noDependencies, '--no-deps'),
     ...flag(problem.prereleases, '--prerelease', 'allow'),
