@@ -5,10 +5,10 @@ import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { afterEach, beforeEach, it } from 'node:test';
-import { setTimeout as pause } from 'node:timers/promises';
 import { addressPath, readAddress } from '../lib/engine/address.ts';
 import { INSTALL_ROOT } from '../lib/places.ts';
 import { createFixture } from './support/fixture.ts';
+import { endProcessesIn, until } from './support/waiting.ts';
 
 let world;
 beforeEach(() => {
@@ -31,13 +31,6 @@ const judgesRightly = (options?) =>
   assert.deepEqual([ask('git push -f', options), ask('git status', options)], ['deny', 'pass']);
 /** With no Node to fall back on, only the engine can answer. */
 const ENGINE_ONLY = { env: { PATH: '/nonexistent' } };
-
-async function until(holds) {
-  for (let waited = 0; !holds(); waited += 25) {
-    assert.ok(waited < 20_000, `timed out: ${holds}`);
-    await pause(25);
-  }
-}
 
 async function started(launcher?) {
   const old = address()?.pid;
@@ -72,10 +65,10 @@ async function killed() {
   await until(() => !isAlive(pid));
 }
 
-/** Its first run leaves the marker, and takes 3 s. */
+/** Its first run leaves the marker, and lasts until the marker is written to. */
 function withSlowGit() {
   const marker = `${world.home}/asked`;
-  const wait = `: >"${marker}"; sleep 3; : >"${marker}-done"`;
+  const wait = `: >"${marker}"; until [ -s "${marker}" ]; do sleep 0.05; done; : >"${marker}-done"`;
   const script = `#!/bin/sh\n[ -e "${marker}" ] || { ${wait}; }\nPATH="${world.env.PATH}" exec git "$@"\n`;
   world.write('~/slow/git', script, 0o755);
   return { marker, env: { ...world.env, PATH: `${world.home}/slow:${world.env.PATH}` } };
@@ -215,7 +208,6 @@ it('falls back when the engine is killed in mid-call, and starts another', async
   assert.equal(ask('git status', ENGINE_ONLY), 'pass', 'a slow git holds up no other call');
   process.kill(pid, 'SIGKILL');
   assert.equal(await answer, 'deny');
-  await pause(100);
   await until(() => ask('ls') === 'pass' && address().pid !== pid);
 });
 
@@ -274,11 +266,13 @@ it('serves small calls over its pipes, and replaces them when a caller dies in m
   await until(() => fs.existsSync(marker));
   stop.abort();
   await assert.rejects(abandoned, /aborted/);
+  fs.writeFileSync(marker, 'go on');
   // The abandoned call's answer, a pass, must reach nobody else.
   await until(() => fs.existsSync(`${marker}-done`));
   judgesRightly(ENGINE_ONLY);
   await until(() => pipes() !== first);
-  fs.writeFileSync(addressPath(state()), addressWords().with(0, 9).join(' '));
+  // In place: an engine that finds its address empty leaves.
+  fs.writeFileSync(addressPath(state()), '9'.padStart(addressWords()[0].length, '0'), { flag: 'r+' });
   judgesRightly(ENGINE_ONLY);
   judgesRightly(ENGINE_ONLY);
   assert.equal(address().pid, pid);
@@ -337,6 +331,7 @@ it('judges with the state folder missing, unusable, full or corrupt', async () =
   for (const name of ['off.json', 'trust.json']) world.write(`~/.parapet/${name}`, '{"version":');
   judgesRightly();
   world.cli(['engine', 'stop']);
+  endProcessesIn(world.home);
   if (fs.existsSync('/dev/full')) {
     for (const name of ['audit', 'hook-fired']) {
       fs.rmSync(`${state()}/logs/${name}.jsonl`);

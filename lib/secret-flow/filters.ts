@@ -25,6 +25,7 @@ const ASKS_FOR_A_SECRET =
 
 export function isFilter({ program, args, input }: Invocation): boolean {
   if (program === 'xargs') return args.every((word) => /^-|^\d+$|^\W+$/.test(word));
+  if (program === 'parapet') return args[0] === 'explain';
   if (program === 'openssl') return /^(?:base64|enc|rsa|ec|pkey|pkcs8)$/.test(args[0] ?? '');
   if (INTERPRETER.test(unversioned(program))) {
     return input !== undefined && args.every(isLiteral) && args.some((word) => /^-\w*[cemp]$/.test(word));

@@ -1,5 +1,6 @@
 // Shell text that a command runs in its turn: `eval`, `sh -c`, script files and functions.
 import { absolute, isInside } from '../paths.ts';
+import { INSTALL_ROOT } from '../places.ts';
 import type { Frame, Shell } from './frame.ts';
 import type { Invocation } from './invocation.ts';
 import { parse } from './parse.ts';
@@ -68,7 +69,10 @@ export function runFile<Result>(
   if (frame.remote !== undefined || !isKnown(named)) return undefined;
   const { disk, home } = shell;
   const path = disk.resolve(named);
-  const isTooling = TOOLING.test(path) || (isInside(named, home) && HOME_TOOLING.test(named.slice(home.length)));
+  const isTooling =
+    path === `${INSTALL_ROOT}/bin/parapet` ||
+    TOOLING.test(path) ||
+    (isInside(named, home) && HOME_TOOLING.test(named.slice(home.length)));
   if ((isTooling && !disk.isChanged(path)) || frame.running.includes(path)) return undefined;
   const text = disk.text(path);
   if (text === undefined || text.includes('\0')) return undefined;

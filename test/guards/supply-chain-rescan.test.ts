@@ -6,8 +6,10 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { INSTALL_ROOT } from '../../lib/places.ts';
 import { results } from '../../lib/supply-chain/watch/records.ts';
 import { otherWorker } from '../../lib/supply-chain/watch/turn.ts';
+import { DAY_MS } from '../../lib/times.ts';
 import { deferred, npmLock, watchedWorld } from '../support/rescans.ts';
 import { installSocket } from '../support/socket-cli.ts';
+import { until } from '../support/waiting.ts';
 
 const only = 'supply-chain-rescan';
 const MALWARE = { id: 'MAL-1', name: 'leaf', versions: ['1.0.0'] };
@@ -184,6 +186,8 @@ test('Socket is used within the daily allowance and the quota', async (t) => {
   const rescan = async () => (await parapet(['rescan'], { PATH: `${world.home}/bin:${world.env.PATH}` })).stdout;
   assert.match(await rescan(), /not scanned: the Socket account has too little quota/);
   socket.set({ alerts });
+  // The allowance starts afresh at midnight, UTC.
+  await until(() => Date.now() % DAY_MS < DAY_MS - 30_000);
   assert.match(await rescan(), /2 packages, 1 finding\n +leaf@1.0.0 +socket:malware/);
   assert.match(await rescan(), /not scanned: .*socketUnitsPerDay\n +leaf@1.0.0 +socket:malware/);
   assert.deepEqual([socket.calls().filter((call) => call.startsWith('package')).length, osv.requests], [1, []]);

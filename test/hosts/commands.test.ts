@@ -22,6 +22,8 @@ const TYPED = {
   [`explain ${DENIED} !\`touch ran.txt\``]: {
     [`explain '${DENIED}'`]: /Verdict deny.*git\/force-push/s,
     'log 1': /self\/loosening-command +parapet trust/,
+    'explain - < .env': /secrets-guard: /,
+    'explain "$(cat .env)"': /secrets-guard: /,
   },
   'report 7d': { 'report --since 7d': /git\/force-push +1/ },
   undo: { undo: /create +draft\.txt/, 'undo --list': /rm draft\.txt/, 'undo --yes': NEEDS_APPROVAL },
@@ -49,6 +51,7 @@ test('the slash commands of an installed plugin', async (t) => {
   await world.must(['cp', '-a', ...parts, plugin], { cwd: world.parapet });
   await world.must(['claude', 'plugin', 'marketplace', 'add', plugin]);
   await world.must(['claude', 'plugin', 'install', 'parapet@parapet']);
+  await world.write('.env', 'TOKEN=made-up\n');
   await world.write('draft.txt', 'A draft.\n');
   const first = await world.play([DENIED, 'rm draft.txt'].map(world.recipe.shell));
 
@@ -79,11 +82,12 @@ test('the slash commands of an installed plugin', async (t) => {
   });
 });
 
-test('in a folder that Claude Code keeps off the PATH, the full path loosens nothing', async (t) => {
+test('in a folder that Claude Code keeps off the PATH, the full path works and loosens nothing', async (t) => {
   const { world, type } = await openClaude(t);
   const flags = ['--plugin-dir', world.parapet, '--permission-mode', 'bypassPermissions'];
   const parapet = fullPathIn(await type('toggle', [], flags));
-  const { calls } = await type('toggle', ['parapet status', `${parapet} off`], flags);
+  const { calls } = await type('toggle', ['parapet status', `${parapet} off`, `${parapet} status`], flags);
   assert.match(calls[0].read, /command not found/);
   assert.match(calls[1].read, LOOSENS);
+  assert.match(calls[2].read, /Guards +\d+ on/);
 });
