@@ -15,8 +15,9 @@ export const programAt = (path: string): string =>
     .replace(/\.exe$/, '')
     .replace(GNU_PREFIX, '');
 
-/** `python3.12`, `php83` and `kubectl-1.29` without their versions. */
-export const unversioned = (program: string): string => program.replace(/(?<=[a-z])-?\d[\d.]{0,9}$/, '');
+/** `python3.12`, the free-threaded `python3.13t`, `php83` and `kubectl-1.29` without their versions. */
+export const unversioned = (program: string): string =>
+  program.replace(/(?<=[a-z])-?\d[\d.]{0,9}(?:(?<=\.\d+)t)?$/, '');
 
 /** A table's entry for a program. The digits of `sqlite3` are its name, so the name as it stands comes first. */
 export const entryFor = <Entry>(table: ReadonlyMap<string, Entry>, program: string): Entry | undefined =>

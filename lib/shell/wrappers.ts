@@ -21,6 +21,8 @@ export interface Wrapper extends Syntax {
   text?: string;
   /** The command's words are joined and given to a shell. */
   joins?: boolean;
+  /** The row holds only with one of these options. Without, an earlier row of the same name does. */
+  needs?: string;
   /** Options that mean no command is run. */
   inert?: string;
   /** The command is a package, which may carry a version. */
@@ -61,6 +63,7 @@ export const WRAPPERS: readonly Wrapper[] = [
     afterDashes: true,
     shell: true,
   },
+  { names: 'runuser', valued: '-u --user -g --group -G --supp-group -w', needs: '-u --user' },
   {
     names: 'env',
     clears: true,
@@ -143,6 +146,13 @@ export const WRAPPERS: readonly Wrapper[] = [
   },
   // To pnpm, `-w` is the workspace's root.
   { names: 'pnpx, pnpm exec, pnpm dlx', valued: NODE_RUNNER_OPTIONS, ...NODE_RUNNER },
+  {
+    names: 'pnpx, pnpm exec, pnpm dlx',
+    valued: '--package -C --dir -F --filter',
+    folder: '-C --dir',
+    needs: '-c --shell-mode',
+    joins: true,
+  },
   { names: 'uv run, uvx, uv tool run, pipx run', valued: UV_OPTIONS, folder: '--directory', package: true },
   {
     names:

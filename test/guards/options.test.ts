@@ -25,6 +25,10 @@ const ROWS = {
     'pkexec --user root',
     'arch -arch arm64',
     'pnpm -w exec',
+    'pnpm -c exec',
+    'pnpm exec --shell-mode',
+    'runuser -u dev',
+    'runuser -u dev --',
     'pixi run -e test',
     'uv run --no-group docs',
     'dotenv -c production --',
@@ -109,6 +113,7 @@ const ROWS = {
   ],
   versions: [
     ['python3.12 manage.py %', 'flush', 'check'],
+    ['python3.13t manage.py %', 'flush', 'check'],
     ['php8.3 artisan %', 'migrate:fresh', 'migrate'],
     ['kubectl-1.29 % pvc data', 'delete', 'get'],
     ["zsh-5.9 -c 'rm -rf %'", 'src', 'dist'],
