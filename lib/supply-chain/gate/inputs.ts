@@ -68,6 +68,7 @@ export class Inputs {
   /** The same, once a file has this text. */
   after(path: string, text: string): Inputs {
     const inputs = new Inputs(this.install, this.call);
+    for (const [other, known] of this.seen) inputs.seen.set(other, known);
     inputs.seen.set(path, text);
     return inputs;
   }

@@ -116,9 +116,11 @@ function checkScripts(packages: readonly Resolved[], plan: Plan, { install }: Jo
 async function findRedirect(young: readonly Package[], plan: Plan, job: Job): Promise<Redirect | undefined> {
   for (const redirect of await plan.redirects(young, cutoffOf(job))) {
     const inputs = redirect.repair?.writes ? job.inputs.after(...redirect.repair.writes) : job.inputs;
-    const { objections } = await inspect({ ...job, inputs, install: redirected(job.install, redirect) }, false);
+    const changed = { ...job, inputs, install: redirected(job.install, redirect) };
+    const { objections, redirect: next } = await inspect(changed, redirect.repair?.isStep === true);
+    const tolerated = ['install-scripts', 'partly-checked', ...(next ? ['age'] : [])];
     const fails = ({ concern, verdict }: Objection): boolean =>
-      !verdict && !['install-scripts', 'partly-checked'].includes(concern) && !objectsAnyway(concern, objections);
+      !verdict && !tolerated.includes(concern) && !objectsAnyway(concern, objections);
     if (!objections.some(fails)) return redirect;
   }
   return undefined;

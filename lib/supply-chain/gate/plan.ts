@@ -93,6 +93,8 @@ export interface Repair {
   install: Partial<Install>;
   /** It installs nothing and only writes this file, so it is the first command that is checked again. */
   writes?: readonly [path: string, text: string];
+  /** It is progress even if the first command then needs another redirect. */
+  isStep?: boolean;
   /** What it is for, unless that is to move the lockfile back. */
   purpose?: string;
 }

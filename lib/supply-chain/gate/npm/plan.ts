@@ -254,6 +254,7 @@ async function plan(job: Job): Promise<Plan | undefined> {
           project,
           locked,
           yarn,
+          manifestAt: (path) => parseDocument('package.json', inputs.text(`${path}/package.json`)),
           holds: manner.classic && place ? () => holdsFor(young, cutoff) : undefined,
         },
         install,

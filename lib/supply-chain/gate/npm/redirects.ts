@@ -1,7 +1,7 @@
 // How each JavaScript client is told to take older versions.
 import semver from 'semver';
 import type { Install } from '../../../effects/installs/index.ts';
-import { type Table, tableAt, textAt } from '../../../fields.ts';
+import { type Table, tableAt, textAt, textEntries } from '../../../fields.ts';
 import { keyOf, type Package } from '../../packages.ts';
 import type { Job, Redirect, Repair } from '../plan.ts';
 import { PROJECT_FIELDS, type Project } from './project.ts';
@@ -15,6 +15,8 @@ export interface Choices {
   project: Project;
   locked: readonly Package[];
   yarn: string | undefined;
+  /** As written, where `project` has it reduced. */
+  manifestAt(folder: string): Promise<Table>;
   /** For a client with no floor of its own: what the root's manifest must say, and that manifest as it is. */
   holds?: (() => Promise<[Hold[], Table]>) | undefined;
 }
@@ -63,22 +65,47 @@ async function repairsFor(
   return names.length > 0 ? [...renewed, ...pinned] : [...pinned, ...renewed];
 }
 
+function edit(folder: string, manifest: Table, held: readonly Hold[], purpose: string): Repair {
+  for (const [field, key, version] of held) manifest[field] = { ...tableAt(manifest, field), [key]: version };
+  return {
+    program: 'npm',
+    verb: ['pkg', 'set', ...new Set(held.map(([field, key, version]) => `${field}[${key}]=${version}`).sort())],
+    install: { folder },
+    writes: [`${folder}/package.json`, JSON.stringify(manifest)],
+    purpose,
+  };
+}
+
+/** No floor helps where a manifest allows only young versions. One command edits one manifest. */
+async function repinsFor(young: readonly Package[], { project, older, manifestAt }: Choices): Promise<Redirect[]> {
+  for (const folder of new Set([project.root, ...project.members].filter((path) => project.manifests.has(path)))) {
+    const manifest = await manifestAt(folder);
+    const held: Hold[] = [];
+    for (const field of [...PROJECT_FIELDS, 'overrides', 'resolutions']) {
+      for (const [key, written] of textEntries(tableAt(manifest, field))) {
+        const [name, range] = unaliased(key, written);
+        const item = young.find((other) => other.name === name && semver.satisfies(other.version, range));
+        if (!item || written.startsWith('patch:') || semver.satisfies((await older(item, range)) ?? '', range))
+          continue;
+        const version = await older(item, '');
+        if (version) held.push([field, key, name === key ? version : `npm:${name}@${version}`]);
+      }
+    }
+    const purpose = 'package.json allows no older version. Change it, as a step of its own,';
+    if (held.length > 0) return [{ repair: { ...edit(folder, { ...manifest }, held, purpose), isStep: true } }];
+  }
+  return [];
+}
+
 /** Classic yarn takes an older indirect version only from `resolutions`, and has no command that writes them. */
 async function editsFor({ holds, project: { root } }: Choices, pins: Map<string, string>): Promise<Redirect[]> {
   const [held = [], manifest = {}] = (await holds?.()) ?? [];
-  for (const [field, key, version] of held) manifest[field] = { ...tableAt(manifest, field), [key]: version };
-  const edit: Repair = {
-    program: 'npm',
-    verb: ['pkg', 'set', ...new Set(held.map(([field, key, version]) => `${field}[${key}]=${version}`).sort())],
-    install: { folder: root },
-    writes: [`${root}/package.json`, JSON.stringify(manifest)],
-    purpose:
-      'This yarn has no age floor of its own. Pin the old-enough versions in package.json, as a step of its own,',
-  };
-  return held.length > 0 ? [{ pins, repair: edit }] : [];
+  const purpose =
+    'This yarn has no age floor of its own. Pin the old-enough versions in package.json, as a step of its own,';
+  return held.length > 0 ? [{ pins, repair: edit(root, manifest, held, purpose) }] : [];
 }
 
-export async function redirectsFor(young: readonly Package[], choices: Choices, install: Install): Promise<Redirect[]> {
+async function changesFor(young: readonly Package[], choices: Choices, install: Install): Promise<Redirect[]> {
   const { floor, older, locked } = choices;
   const pins = new Map<string, string>();
   const rest = new Set(young);
@@ -100,4 +127,12 @@ export async function redirectsFor(young: readonly Package[], choices: Choices, 
   if (!floor) return [...pinned, ...(await editsFor(choices, pins))];
   const floored = { ...floor, ...pinned[0] };
   return rest.size === 0 ? [...pinned, floored] : [floored, ...pinned];
+}
+
+export async function redirectsFor(young: readonly Package[], choices: Choices, install: Install): Promise<Redirect[]> {
+  const repins = install.into === 'project' ? await repinsFor(young, choices) : [];
+  const changes = await changesFor(young, choices, install);
+  // Trying the floor against a pin would only cost a resolve. A lockfile and a named package have better cures.
+  const isFirst = choices.floor && choices.locked.length === 0 && install.specs.length === 0;
+  return isFirst ? [...repins, ...changes] : [...changes, ...repins];
 }
