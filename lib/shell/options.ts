@@ -49,6 +49,22 @@ export const SQLITE: Syntax = {
 
 export const PYTHON: Syntax = { valued: '-c -m -W -X --check-hash-based-pycs', stopAtOperand: true };
 
+/** Those that pip and uv share. */
+export const PIP_FAMILY = `--index-url -i --extra-index-url --find-links -f --requirement -r --constraint -c --target
+  --prefix --python --python-version --cache-dir --group --only-binary --trusted-host --config-settings -C
+  --keyring-provider`;
+
+export const UV_VALUED = `${PIP_FAMILY} --requirements --constraints --overrides --override --index --default-index -p
+  --directory --project --package --extra --no-extra --only-group --no-group --optional --with -w --with-editable
+  --with-requirements --from --upgrade-package -P --reinstall-package --refresh-package --exclude-newer --resolution
+  --exclude-newer-package --prerelease --index-strategy --link-mode --config-file --config-setting --color --env-file
+  --python-platform --output-file -o --format --marker --rev --tag --branch --bounds --no-install-package --depth
+  --no-binary-package --no-build-package --no-build-isolation-package --allow-insecure-host --build-constraints -b
+  --no-emit-package --prune --torch-backend --fork-strategy --python-preference --out-dir
+  --annotation-style --config-setting-package --config-settings-package --custom-compile-command --excludes
+  --no-editable-package --no-sources-package --output-format --prerelease-package --upgrade-group
+  --with-executables-from`;
+
 const BATCHES =
   '-I -J -n -P -L -d -E -s -a -S --max-args --max-procs --max-chars --delimiter --arg-file --process-slot-var';
 

@@ -1,6 +1,6 @@
 // Programs that start another program.
 import type { Syntax } from './arguments.ts';
-import { SSH } from './options.ts';
+import { SSH, UV_VALUED } from './options.ts';
 
 export interface Wrapper extends Syntax {
   /** Separated by commas; each is a program and any subcommands. */
@@ -39,9 +39,6 @@ const CONTAINER_OPTIONS = `-e --env --env-file -u --user -w --workdir -v --volum
   --pull -h --hostname --index -f --file --project-name --project-directory --profile -c --context -H --host -a
   --shm-size --security-opt --ulimit --tmpfs --volumes-from --ipc --pid --link --dns`;
 const NODE_RUNNER_OPTIONS = '--package -c --call --prefix --registry --cache --userconfig -C --dir -F --filter --cwd';
-const UV_OPTIONS = `--with -w --with-requirements --with-editable --from -p --python --project --directory --package
-  --extra --no-extra --group --no-group --only-group --env-file --index -i --index-url --default-index --extra-index-url
-  --spec --exclude-newer -f -P -C -c -b --no-binary-package --no-build-package --no-build-isolation-package`;
 const NODE_RUNNER = { text: '-c --call', folder: '-C --dir --cwd', package: true };
 
 export const WRAPPERS: readonly Wrapper[] = [
@@ -153,7 +150,7 @@ export const WRAPPERS: readonly Wrapper[] = [
     needs: '-c --shell-mode',
     joins: true,
   },
-  { names: 'uv run, uvx, uv tool run, pipx run', valued: UV_OPTIONS, folder: '--directory', package: true },
+  { names: 'uv run, uvx, uv tool run, pipx run', valued: `${UV_VALUED} --spec`, folder: '--directory', package: true },
   {
     names:
       'poetry run, pipenv run, pdm run, hatch run, rye run, pixi run, bundle exec, asdf exec, rbenv exec, pyenv exec',

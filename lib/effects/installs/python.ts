@@ -1,31 +1,27 @@
 // pip, uv, poetry and pipx.
 import { resolve } from 'node:path';
 import { type Arguments, parseArguments, type Syntax } from '../../shell/arguments.ts';
+import { PIP_FAMILY, UV_VALUED } from '../../shell/options.ts';
 import type { Program, Recorder } from '../program.ts';
 import { anywhere, folderOf, type InstallDetails, leading, recordInstall, verbTable } from './install.ts';
+import {
+  addVariables,
+  PIP_VARIABLES,
+  UV_CONSTRAINT,
+  UV_OVERRIDE,
+  UV_PROJECT_VARIABLES,
+  UV_VARIABLES,
+} from './variables.ts';
 
-const SHARED_VALUED = `--index-url -i --extra-index-url --find-links -f --requirement -r --constraint -c --target
-  --prefix --python --python-version --cache-dir --group --only-binary --trusted-host --config-settings -C
-  --keyring-provider`;
 export const PIP_SYNTAX: Syntax = {
   switches: `--upgrade --pre --no-deps --no-index --dry-run --user --force-reinstall --ignore-installed --isolated
     --require-hashes --help --quiet --verbose --no-cache-dir --no-build-isolation --prefer-binary --compile`,
-  valued: `${SHARED_VALUED} --pypi-url --editable -e -t --no-binary --root --src --dest -d --wheel-dir -w --platform --abi
+  valued: `${PIP_FAMILY} --pypi-url --editable -e -t --no-binary --root --src --dest -d --wheel-dir -w --platform --abi
     --implementation --upgrade-strategy --report --progress-bar --root-user-action --log --proxy --retries --timeout
     --default-timeout --exists-action --cert --client-cert --use-feature --use-deprecated --uploaded-prior-to --hash
     --requirements-from-script --build-constraint --global-option --output -o --resume-retries
     --all-releases --only-final`,
 };
-const UV_VALUED = `${SHARED_VALUED} --requirements --constraints --overrides --override --index --default-index -p
-  --directory --project --package --extra --no-extra --only-group --no-group --optional --with -w --with-editable
-  --with-requirements --from --upgrade-package -P --reinstall-package --refresh-package --exclude-newer --resolution
-  --exclude-newer-package --prerelease --index-strategy --link-mode --config-file --config-setting --color --env-file
-  --python-platform --output-file -o --format --marker --rev --tag --branch --bounds --no-install-package --depth
-  --no-binary-package --no-build-package --no-build-isolation-package --allow-insecure-host --build-constraints -b
-  --no-emit-package --prune --torch-backend --fork-strategy --python-preference --out-dir
-  --annotation-style --config-setting-package --config-settings-package --custom-compile-command --excludes
-  --no-editable-package --no-sources-package --output-format --prerelease-package --upgrade-group
-  --with-executables-from`;
 const POETRY_VALUED = `--directory -C --project -P --group -G --extras -E --source --python --with --without --only
   --optional --platform --markers`;
 const PIPX_VALUED =
@@ -42,6 +38,7 @@ function pip(words: readonly string[], record: Recorder): void {
   const options = parseArguments(words, PIP_SYNTAX);
   const [verb = '', ...named] = options.operands;
   if (!['install', 'download', 'wheel', 'lock'].includes(verb)) return;
+  if (!options.has('--isolated')) addVariables(PIP_VARIABLES, options, record);
   const specs = [...named, ...options.values('--editable', '-e')];
   const into = verb === 'install' ? 'environment' : 'temporary';
   recordInstall('pip', options, { action: 'install', into, specs, files: requirementFiles(options) }, record);
@@ -55,6 +52,7 @@ const extraSpecs = (options: Arguments): string[] =>
 function uvTool([verb, ...rest]: readonly string[], options: Arguments, record: Recorder): void {
   if (verb !== 'run' && verb !== 'install' && verb !== 'upgrade') return;
   const operands = verb === 'run' ? leading(rest, UV_VALUED, options).slice(0, 1) : anywhere(rest, UV_VALUED, options);
+  addVariables([...UV_VARIABLES, ...(verb === 'upgrade' ? [] : [UV_CONSTRAINT, UV_OVERRIDE])], options, record);
   const tools = options.has('--from')
     ? options.values('--from')
     : operands.filter((name) => !/^python\b(?!-)/.test(name));
@@ -67,11 +65,13 @@ function uvTool([verb, ...rest]: readonly string[], options: Arguments, record: 
 function uvRun(rest: readonly string[], options: Arguments, record: Recorder): void {
   const [command = ''] = leading(rest, UV_VALUED, options);
   const install = (details: InstallDetails): void => recordInstall('uv', options, details, record);
+  addVariables(UV_PROJECT_VARIABLES, options, record);
   const path = resolve(folderOf('uv', options, record.invocation), command);
   const isScript = /\.pyw?$/.test(command) || options.has('--script', '-s');
   const isInline = isScript && /^# \/\/\/ script\s*$/m.test(record.disk.text(path) ?? '');
   const files = [...requirementFiles(options), ...(isInline ? [command] : [])];
-  const specs = extraSpecs(options);
+  // uv downloads a script that is given by its address, and runs it.
+  const specs = [...(/^https?:\/\//i.test(command) ? [command] : []), ...extraSpecs(options)];
   if (specs.length + files.length > 0) install({ action: 'install', into: 'temporary', specs, files });
   if (isInline || options.has('--no-project', '--no-sync')) return;
   install({ action: options.has('--frozen', '--locked') ? 'frozen' : 'install', implicit: true });
@@ -86,6 +86,7 @@ function uv(words: readonly string[], record: Recorder): void {
   else if (verb === 'run') uvRun(rest, options, record);
   else if (verb === 'pip') {
     const [action, ...named] = anywhere(rest, `${UV_VALUED} --editable -e --no-binary`, options);
+    addVariables([...UV_VARIABLES, UV_CONSTRAINT, ...(action === 'sync' ? [] : [UV_OVERRIDE])], options, record);
     const specs = [...named, ...options.values('--editable', '-e')];
     if (action === 'install') install({ action, into: 'environment', specs, files: requirementFiles(options) });
     if (action === 'sync') options.options.push({ name: '--no-deps' });
@@ -93,6 +94,7 @@ function uv(words: readonly string[], record: Recorder): void {
     if (action === 'compile') install({ action: 'install', into: 'temporary', files: named });
   } else if (meaning) {
     const named = anywhere(rest, `${UV_VALUED} --script -m`, options);
+    addVariables([...UV_PROJECT_VARIABLES, ...(verb === 'add' ? [UV_CONSTRAINT] : [])], options, record);
     const specs = verb === 'add' || verb === 'remove' ? named : [];
     const files = [...requirementFiles(options), ...options.values('--script')];
     const action = meaning === 'remove' ? meaning : 'install';
@@ -124,6 +126,12 @@ function pipx(words: readonly string[], record: Recorder): void {
       meaning === 'run' ? leading(rest, PIPX_VALUED, options).slice(0, 1) : anywhere(rest, PIPX_VALUED, options);
     const passedOn = parseArguments(options.value('--pip-args')?.match(/\S+/g) ?? [], PIP_SYNTAX);
     options.options.push(...passedOn.options);
+    if (!options.has('--isolated'))
+      addVariables(
+        PIP_VARIABLES.filter(([, kind]) => kind !== 'value'),
+        options,
+        record,
+      );
     const tools = options.has('--spec') ? options.values('--spec') : named.slice(meaning === 'inject' ? 1 : 0);
     const scripts = tools.filter((name) => name.endsWith('.py') && !name.includes('://'));
     const specs = meaning

@@ -1,0 +1,56 @@
+// The variables that pip and uv read in place of options. Those that choose an index or a floor are read by the gate.
+import type { Arguments } from '../../shell/arguments.ts';
+import { ancestors, type Invocation } from '../../shell/invocation.ts';
+import type { Recorder } from '../program.ts';
+
+/** `list` is split at blanks; `more` is too, and adds to the command's own values where the others yield to them. */
+type Row = readonly [
+  variable: string,
+  kind: 'switch' | 'value' | 'list' | 'more',
+  option: string,
+  ...aliases: string[],
+];
+
+const ofPip = (kind: Row[1], names: string): Row[] =>
+  names.split(' ').map((name) => [`PIP_${name.toUpperCase().replaceAll('-', '_')}`, kind, `--${name}`]);
+
+export const PIP_VARIABLES = [
+  ...ofPip('more', 'requirement constraint editable group requirements-from-script'),
+  ...ofPip('switch', 'upgrade pre no-deps force-reinstall ignore-installed'),
+  ...ofPip('value', 'upgrade-strategy target python python-version'),
+];
+export const UV_VARIABLES: Row[] = [
+  ['UV_WORKING_DIR', 'value', '--directory'],
+  ['UV_PYTHON', 'value', '--python', '-p'],
+  ['UV_INDEX_STRATEGY', 'value', '--index-strategy'],
+  ['UV_RESOLUTION', 'value', '--resolution'],
+  ['UV_PRERELEASE', 'value', '--prerelease'],
+];
+export const UV_PROJECT_VARIABLES: Row[] = [
+  ...UV_VARIABLES,
+  ['UV_PROJECT', 'value', '--project'],
+  ['UV_FROZEN', 'switch', '--frozen', '--no-frozen'],
+  ['UV_LOCKED', 'switch', '--locked', '--no-locked'],
+];
+export const UV_CONSTRAINT: Row = ['UV_CONSTRAINT', 'list', '--constraints', '--constraint', '-c'];
+export const UV_OVERRIDE: Row = ['UV_OVERRIDE', 'list', '--overrides', '--override'];
+
+/** Whether a wrapper keeps the caller's variable from the program that it starts. */
+const drops = ({ program, args }: Invocation, variable: string): boolean =>
+  program === 'env'
+    ? args.some((word) => word.endsWith(variable) || /^(?:-i?|--ignore-environment)$/.test(word))
+    : /^(?:sudo|doas)$/.test(program) && !args.some((word) => /^(?:-[A-Z]*E[A-Z]*|--preserve-env)$/.test(word));
+
+export function addVariables(rows: readonly Row[], options: Arguments, { invocation, env }: Recorder): void {
+  if (invocation.remote) return;
+  for (const [variable, kind, name, ...aliases] of rows) {
+    const inherited = env[variable] && !ancestors(invocation).some((step) => drops(step, variable)) && env[variable];
+    const text = Object.hasOwn(invocation.env, variable) ? invocation.env[variable] : inherited;
+    if (!text || (kind !== 'more' && options.has(name, ...aliases))) continue;
+    if (kind === 'switch' && /^(?:1|y|yes|t|true|on)$/i.test(text)) options.options.unshift({ name });
+    const values = kind === 'switch' ? [] : kind === 'value' ? [text] : text.split(/\s+/);
+    options.options.unshift(
+      ...values.filter((value) => value && value !== '/dev/null').map((value) => ({ name, value })),
+    );
+  }
+}
