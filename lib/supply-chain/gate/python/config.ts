@@ -14,11 +14,15 @@ export interface IndexAddress {
   /** It takes the place of the public index. */
   isDefault: boolean;
   name?: string | undefined;
+  /** In poetry's words: `primary`, `supplemental` or `explicit`. */
+  priority?: string;
 }
 
 export interface PythonConfig {
   /** In the order in which they are asked. */
   indexes: string[];
+  /** As the user's own files for uv describe them. */
+  sources: IndexAddress[];
   network: Network;
   /** The user's own, for uv or else for pip. */
   settings: Table;
@@ -38,6 +42,7 @@ export function uvIndexes(uv: Table): IndexAddress[] {
     url: textAt(index, 'url') ?? '',
     isDefault: at(index, 'default') === true,
     name: textAt(index, 'name'),
+    priority: at(index, 'explicit') === true ? 'explicit' : 'primary',
   }));
   const plain = [uv, tableAt(uv, 'pip')].flatMap((table) => [
     ...addresses(true, ...textsAt(table, 'index-url')),
@@ -121,6 +126,7 @@ export async function pythonConfig(trusted: readonly IndexAddress[], job: Job): 
   const base = networkOf({ ...env, SSL_CERT_FILE: textAt(pip, 'cert') ?? env.REQUESTS_CA_BUNDLE ?? env.SSL_CERT_FILE });
   return {
     indexes: [...new Set(indexes)],
+    sources: uv.flatMap(uvIndexes),
     network: proxy ? { ...base, httpProxy: proxy, httpsProxy: proxy } : base,
     settings: install.client === 'uv' ? (uv[0] ?? {}) : pip,
   };

@@ -11,6 +11,7 @@ import type { Resolved } from '../plan.ts';
 import type { Serve } from '../scratch.ts';
 import type { PythonConfig } from './config.ts';
 import { parseRequirement } from './requirements.ts';
+import type { Routes } from './routes.ts';
 import { unzipOne, zip } from './zip.ts';
 
 const SIMPLE_JSON = 'application/vnd.pypi.simple.v1+json';
@@ -33,6 +34,8 @@ export interface Release {
   files: File[];
   /** When its newest file came: a file can be added to an old release. */
   published: number | undefined;
+  /** The first tier of indexes that has it. */
+  tier: number;
 }
 
 /** One spelling for `1.0` and `1.0.0`. */
@@ -72,26 +75,32 @@ export class Index {
 
   constructor(
     private readonly config: PythonConfig,
-    /** pip takes the best version from any index; uv stops at the first that has the name. */
-    private readonly merges: boolean,
+    readonly routes: Routes,
     private readonly deadline: number,
   ) {}
+
+  tiersFor(name: string): string[][] {
+    const home = this.routes.homes.findLast(([tied]) => tied === name);
+    return home ? [[home[1]]] : this.routes.tiers;
+  }
 
   /** By canonical version. */
   releases(name: string): Promise<Map<string, Release>> {
     return remembered(this.projects, name, async () => {
       const releases = new Map<string, Release>();
-      for (const index of this.config.indexes) {
-        const answer = await this.get(`${index}${encodeURIComponent(name)}/`, [404], `${SIMPLE_JSON}, text/html;q=0.1`);
-        for (const file of answer.status === 404 ? [] : filesIn(answer)) {
+      const ask = (index: string): Promise<Answer> =>
+        this.get(`${index}${encodeURIComponent(name)}/`, [404], `${SIMPLE_JSON}, text/html;q=0.1`);
+      for (const [tier, indexes] of this.tiersFor(name).entries()) {
+        const answers = (await Promise.all(indexes.map(ask))).filter(({ status }) => status !== 404);
+        for (const { file, answer } of answers.flatMap((answer) => filesIn(answer).map((file) => ({ file, answer })))) {
           const version = (WHEEL.exec(file.filename) ?? SOURCE.exec(file.filename))?.[1];
           if (!version || !clean(version) || !URL.canParse(file.url, answer.url)) continue;
-          const release = remembered(releases, canonical(version), () => ({ version, files: [], published: 0 }));
+          const release = remembered(releases, canonical(version), () => ({ version, files: [], published: 0, tier }));
           release.files.push({ ...file, url: new URL(file.url, answer.url).href.replace(/#.*/, '') });
           release.published =
             Math.max(release.published ?? Number.NaN, Date.parse(file['upload-time'] ?? '')) || undefined;
         }
-        if (releases.size > 0 && !this.merges) break;
+        if (releases.size > 0 && !this.routes.goesOn) break;
       }
       if (releases.size === 0) this.missing.add(name);
       return releases;
@@ -103,13 +112,15 @@ export class Index {
     return this.strays.get(`${name}==${canonical(version)}`) ?? [];
   }
 
+  /** Under `~1/`, only the tiers up to that one are offered. */
   serve(isOffered: (name: string, release: Release) => boolean): Serve {
     return async (path, base) => {
-      const [written = '', version, filename = ''] = path.split('/');
+      const [, last = Infinity, rest = ''] = /^(?:~(\d+)\/)?(.*)/s.exec(path) ?? [];
+      const [written = '', version, filename = ''] = rest.split('/');
       const name = normalName('PyPI', written);
       const releases = await this.releases(name);
       if (!version) {
-        const offered = [...releases].filter(([, release]) => isOffered(name, release));
+        const offered = [...releases].filter(([, release]) => release.tier <= Number(last) && isOffered(name, release));
         const files = offered.flatMap(([key, release]) =>
           wheelsOf(name, release, `${base}${name}/${encodeURIComponent(key)}/`),
         );

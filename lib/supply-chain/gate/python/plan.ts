@@ -22,10 +22,10 @@ import { loadProject, type Project } from './project.ts';
 import { poetryRedirects, redirectsFor, repinsFor } from './redirects.ts';
 import { fits, parseRequirement, pinOf, type Requirement } from './requirements.ts';
 import { resolverFor, solve } from './resolver.ts';
+import { indexAt, routesOf } from './routes.ts';
 import type { Asked } from './wanted.ts';
 
-const bare = (url: string): string => withoutLogin(url).replace(/\/+$/, '').toLowerCase();
-const isAmong = (url: string, { indexes }: PythonConfig): boolean => indexes.some((index) => bare(index) === bare(url));
+const isAmong = (url: string, config: PythonConfig): boolean => indexAt(url, config) !== undefined;
 const isSame = (a: Package, b: Package): boolean => a.name === b.name && canonical(a.version) === canonical(b.version);
 const fromRegistry = (item: Package): Resolved => ({ ...item, source: 'registry' });
 
@@ -138,10 +138,11 @@ async function plan(job: Job): Promise<Plan | undefined> {
   if (install.implicit && isUpToDate(project, job)) return undefined;
   if (install.implicit && project.lockfile) project.committed.push(...(await inputs.committedLock(project.lockfile)));
   const { config, objections } = await configurationOf(project, job);
+  const routes = routesOf(project, config, isLockEnough(project, job), job);
   const index = remembered(
     call.memo as Map<string, Index>,
-    `index ${install.client} ${config.indexes}`,
-    () => new Index(config, install.client !== 'uv', job.deadline),
+    `index ${install.client} ${JSON.stringify(routes)}`,
+    () => new Index(config, routes, job.deadline),
   );
   const problem = problemOf(project, job);
   const strays = await straysOf(project, job);
@@ -168,7 +169,15 @@ async function plan(job: Job): Promise<Plan | undefined> {
         !install.specs.some((spec) => parseRequirement(spec).name === item.name),
     );
   return {
-    key: [problem, config.indexes.map(withoutLogin), floor, resolverFor(job), strays, isLockEnough(project, job)],
+    key: [
+      problem,
+      [...routes.tiers, ...routes.homes].map((list) => list.map(withoutLogin)),
+      routes.goesOn,
+      floor,
+      resolverFor(job),
+      strays,
+      isLockEnough(project, job),
+    ],
     objections,
     locked,
     committed: project.committed,
@@ -203,7 +212,7 @@ async function plan(job: Job): Promise<Plan | undefined> {
       });
       return [...strays, ...(await Promise.all(picks)).flat()];
     },
-    registryOf: () => config.indexes.map(withoutLogin).join(' '),
+    registryOf: (name) => index.tiersFor(name).flat().map(withoutLogin).join(' '),
     async releases(name) {
       const releases = await index.releases(name);
       const spellings = [

@@ -38,13 +38,18 @@ const packageOf = (name = '', version = ''): Package => ({
   version,
 });
 
-async function withUv(uv: string, problem: Problem, scratch: Scratch): Promise<Outcome> {
+async function withUv(uv: string, problem: Problem, scratch: Scratch, { routes }: Index): Promise<Outcome> {
   // uv takes the versions in an existing output file as its preferences.
   await scratch.write('home/out.txt', problem.preferred.map((item) => `${specOf(item)}\n`).join(''));
   await scratch.write('home/overrides.txt', lines(problem.overrides));
   const args = [
     ...'pip compile in.txt -c constraints.txt --override overrides.txt -o out.txt -q --no-build --no-config'.split(' '),
     ...['--no-python-downloads', '--no-header', '--no-annotate', '--index-url', scratch.base],
+    ...flag(
+      routes.goesOn,
+      '--index-strategy=unsafe-first-match',
+      ...routes.tiers.map((_, tier) => `--extra-index-url=${scratch.base}~${tier}/`),
+    ),
     ...flag(problem.python, '--python-version', `${problem.python}`),
     ...flag(problem.strategy, `--resolution=${problem.strategy}`),
     ...flag(problem.universal, '--universal'),
@@ -106,7 +111,7 @@ export async function solve(problem: Problem, index: Index, serve: Serve, job: J
   return inScratch(job, serve, async (scratch) => {
     await scratch.write('home/in.txt', lines(problem.requirements));
     await scratch.write('home/constraints.txt', lines(problem.constraints.map((item) => ({ ...item, extras: [] }))));
-    const outcome = await (resolver.isUv ? withUv : withPip)(resolver.program, problem, scratch);
+    const outcome = await (resolver.isUv ? withUv : withPip)(resolver.program, problem, scratch, index);
     if ('packages' in outcome) return outcome.packages;
     const missing = [...index.missing].find((name) => normalName('PyPI', outcome.output).includes(name));
     if (missing) throw unknownName(missing);

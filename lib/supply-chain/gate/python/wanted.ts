@@ -10,7 +10,7 @@ import { normalName } from '../../packages.ts';
 import { foldersMatching } from '../folders.ts';
 import { lockedIn } from '../inputs.ts';
 import type { Job } from '../plan.ts';
-import { uvIndexes } from './config.ts';
+import { type IndexAddress, uvIndexes } from './config.ts';
 import { parseRequirement, pinOf, type Requirement, readRequirementsFile, standardSpecifier } from './requirements.ts';
 
 export interface Asked extends Requirement {
@@ -44,6 +44,10 @@ export class Wanted {
   /** Repositories and URLs. */
   readonly strays: Asked[] = [];
   readonly indexes: { file: string; url: string; isDefault?: boolean }[] = [];
+  /** The indexes that have a name or a priority. One without an address is the usual index. */
+  readonly sources: IndexAddress[] = [];
+  /** By package, the name of the source that it must come from. */
+  readonly ties = new Map<string, string>();
   /** By file, the words after `uv` of the command that its header says it was compiled with. */
   readonly compiled = new Map<string, string[]>();
   readonly gaps: string[] = [];
@@ -99,7 +103,8 @@ export class Wanted {
 
   async addNested(name: string, from: string, into?: Requirement[]): Promise<void> {
     if (/^https?:/i.test(name)) this.strays.push({ ...parseRequirement(name), file: from });
-    else await this.addFile(resolve(from ? dirname(from) : this.job.install.folder, name), into);
+    else
+      await this.addFile(resolve(from ? dirname(from) : this.job.install.folder, name.replace(/^file:\/\//, '')), into);
   }
 
   /** `everything` is for a lockfile, which covers every extra, group and workspace member. */
@@ -133,6 +138,8 @@ export class Wanted {
       for (const source of sources) {
         const isDefault = isClosed && source === last;
         this.indexes.push(...textsAt(source, 'url').map((url) => ({ file, url, isDefault })));
+        const [name, url = '', priority = 'primary'] = ['name', 'url', 'priority'].map((key) => textAt(source, key));
+        this.sources.push({ name, url, priority, isDefault });
       }
     }
     await this.addTables(document, file, (extra) => everything || extras.includes(extra), everything);
@@ -157,8 +164,18 @@ export class Wanted {
   noteSettings(uv: Table, file: string): void {
     if (this.job.install.client !== 'uv') return;
     this.indexes.push(...uvIndexes(uv).map((index) => ({ ...index, file })));
+    this.sources.push(...uvIndexes(uv));
+    this.noteTies(tableAt(uv, 'sources'), 'index');
     this.constraints.push(...textsAt(uv, 'constraint-dependencies').map(parseRequirement));
     this.overrides.push(...textsAt(uv, 'override-dependencies').map(parseRequirement));
+  }
+
+  private noteTies(table: Table, key: string): void {
+    for (const name of Object.keys(table)) {
+      const named = listAt(table, name).map((entry) => textAt(entry, key));
+      const source = named.find(Boolean);
+      if (source) this.ties.set(normalName('PyPI', name), source);
+    }
   }
 
   private async addTables(
@@ -174,10 +191,12 @@ export class Wanted {
     };
     const listed = (...path: string[]): Requirement[] =>
       textsAt(document, ...path).map((line) => this.withSource(parseRequirement(line), uv));
-    const ofPoetry = (...path: string[]): Requirement[] =>
-      Object.keys(tableAt(poetry, ...path)).flatMap((name) =>
+    const ofPoetry = (...path: string[]): Requirement[] => {
+      if (this.job.install.client === 'poetry') this.noteTies(tableAt(poetry, ...path), 'source');
+      return Object.keys(tableAt(poetry, ...path)).flatMap((name) =>
         name === 'python' ? [] : [fromPoetry(name, listAt(poetry, ...path, name)[0])],
       );
+    };
     await add([...listed('project', 'dependencies'), ...ofPoetry('dependencies')], []);
     for (const extra of Object.keys(tableAt(document, 'project', 'optional-dependencies')).filter(wantsExtra))
       await add(listed('project', 'optional-dependencies', extra), [`--optional=${extra}`], true);
