@@ -25,7 +25,8 @@ describe('JavaScript', () => {
       { name: 'hijacked', version: '1.0.1', ageDays: HOURS_4 },
       { name: 'hijacked', version: '0.5.0' },
       { name: 'victim', version: '1.0.0', dependencies: { hijacked: '^1.0.0' } },
-      { name: '@s/dot.ted', version: '1.0.0', dependencies: { hijacked: '^1.0.0', victim: '1' } },
+      // Yarn 1 resolves each spelling of a range once, for whichever parent is fetched first.
+      { name: '@s/dot.ted', version: '1.0.0', dependencies: { hijacked: '1.x', victim: '1' } },
       { name: 'elder', version: '1.0.0', dependencies: { hijacked: '^0.5.0' } },
     ];
     const world = await createGateWorld({ npm, programs: CLIENTS[client].programs });
