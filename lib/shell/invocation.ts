@@ -20,6 +20,8 @@ export interface Invocation {
   cwd: string;
   /** Variables that the command itself sets or exports for this program; not the caller's environment. */
   env: Environment;
+  /** What the command has assigned so far, exported or not. A variable that it has unset has no elements. */
+  assigned: { get(name: string): readonly string[] | undefined };
   redirections: readonly Redirection[];
   /** What feeds standard input: a pipe, a here-document or a file. */
   input: string | undefined;

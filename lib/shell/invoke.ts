@@ -55,6 +55,7 @@ export function record(
     args,
     cwd: world.cwd,
     env: exportsOf(world),
+    assigned: world.variables,
     redirections: written.redirections ?? [],
     input: frame.input,
     output: '',

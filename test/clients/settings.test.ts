@@ -105,6 +105,8 @@ test('variables that stand for options count as far as the client obeys them', a
     await world.expect(obeys, 'deny malware');
     await world.expect(`${name}= ${obeys}`, 'pass');
     await world.expect(`env -u ${name} ${obeys}`, 'pass');
+    await world.expect(`unset ${name}; ${obeys}`, 'pass');
+    await world.expect(`(unset ${name}); ${obeys}`, 'deny malware');
     await world.expect(ignores, 'pass');
     const [obeyed, ignored] = await Promise.all([world.run(obeys), world.run(ignores)]);
     assert.match(obeyed, /leaf(?:==|-)1\.0/);

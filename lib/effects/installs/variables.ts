@@ -35,17 +35,20 @@ export const UV_PROJECT_VARIABLES: Row[] = [
 export const UV_CONSTRAINT: Row = ['UV_CONSTRAINT', 'list', '--constraints', '--constraint', '-c'];
 export const UV_OVERRIDE: Row = ['UV_OVERRIDE', 'list', '--overrides', '--override'];
 
-/** Whether a wrapper keeps the caller's variable from the program that it starts. */
-const drops = ({ program, args }: Invocation, variable: string): boolean =>
-  program === 'env'
-    ? args.some((word) => word.endsWith(variable) || /^(?:-i?|--ignore-environment)$/.test(word))
-    : /^(?:sudo|doas)$/.test(program) && !args.some((word) => /^(?:-[A-Z]*E[A-Z]*|--preserve-env)$/.test(word));
+const dropsVariables = ({ program, args }: Invocation): boolean =>
+  /^(?:sudo|doas)$/.test(program) && !args.some((word) => /^(?:-[A-Z]*E[A-Z]*|--preserve-env)$/.test(word));
 
-export function addVariables(rows: readonly Row[], options: Arguments, { invocation, env }: Recorder): void {
+/** The caller's variable as the program gets it. It is exported already, so a plain assignment changes it too. */
+function inherited(variable: string, { invocation, env }: Recorder): string | undefined {
+  if (env[variable] === undefined || ancestors(invocation).some(dropsVariables)) return undefined;
+  return (invocation.assigned.get(variable) ?? [env[variable]])[0];
+}
+
+export function addVariables(rows: readonly Row[], options: Arguments, record: Recorder): void {
+  const { invocation } = record;
   if (invocation.remote) return;
   for (const [variable, kind, name, ...aliases] of rows) {
-    const inherited = env[variable] && !ancestors(invocation).some((step) => drops(step, variable)) && env[variable];
-    const text = Object.hasOwn(invocation.env, variable) ? invocation.env[variable] : inherited;
+    const text = Object.hasOwn(invocation.env, variable) ? invocation.env[variable] : inherited(variable, record);
     if (!text || (kind !== 'more' && options.has(name, ...aliases))) continue;
     if (kind === 'switch' && /^(?:1|y|yes|t|true|on)$/i.test(text)) options.options.unshift({ name });
     const values = kind === 'switch' ? [] : kind === 'value' ? [text] : text.split(/\s+/);
