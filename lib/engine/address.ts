@@ -17,7 +17,7 @@ export interface Address {
 const START_UP_MS = 5000;
 const MODEST_HEAP = ['--max-semi-space-size=4', '--heap-growing-percent=30', '--max-old-space-size=1024'];
 // By default V8 gives up compiled code and room while it is idle, which the engine is before nearly every call.
-const STAY_READY = ['--min-semi-space-size=4', '--no-flush-bytecode', '--no-regexp-tier-up', '--single-threaded-gc'];
+const STAY_READY = ['--min-semi-space-size=4', '--no-flush-bytecode', '--no-regexp-tier-up'];
 
 export const engineFolder = (state: string): string => `${state}/engine`;
 export const addressPath = (state: string): string =>
