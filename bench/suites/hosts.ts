@@ -10,6 +10,8 @@ import { HOOK, median, ms, PEER, pause, quantile, table, timeEach, warmEngine } 
 
 const ROUNDS = 4;
 const CALLS = Number(process.env.BENCH_CALLS ?? 400) / 2 / ROUNDS;
+const SESSIONS = 31;
+const CALLS_IN_A_SESSION = 7;
 const COMMANDS = readFileSync(new URL('../commands.txt', import.meta.url), 'utf8')
   .trim()
   .split('\n');
@@ -74,24 +76,29 @@ async function insideClaudeCode(world) {
   // The project has no remote, so this could do no harm if it ran.
   for (const setup of ['parapet', 'peer'])
     assert.match((await play(setup, [shell('git push --force')]))[0].read, /hook/i);
-  await pause(4000);
+  await pause(10_000);
 
-  const times = { none: {}, parapet: {}, peer: {} };
-  for (let round = 0; round < ROUNDS * 2; round++) {
-    for (const setup of Object.keys(setups)) {
-      const steps = Array.from({ length: CALLS / 2 }, (_, index) => {
+  // The machine's speed drifts by more than a hook takes, so each session is held against a bare one right beside it.
+  const rounds = [];
+  for (let round = 0; round < SESSIONS; round++) {
+    const medians = {};
+    for (const setup of round % 2 ? ['peer', 'none', 'parapet'] : ['parapet', 'none', 'peer']) {
+      const steps = Array.from({ length: CALLS_IN_A_SESSION }, (_, index) => {
         const path = `${world.project}/${setup}-${round}-${index}.js`;
         const edit = { name: 'Edit', input: { file_path: path, old_string: '1', new_string: '2' } };
-        return [shell(`echo ${index}`), write(path, 'export const total = 1;\n'), edit, read(path)];
+        return [shell(`echo ${round} ${index}`), write(path, 'export const total = 1;\n'), edit, read(path)];
       });
-      for (const call of await play(setup, steps.flat()))
-        times[setup][call.name] = [...(times[setup][call.name] ?? []), call.ms];
+      const calls = await play(setup, steps.flat());
+      medians[setup] = (tool) => median(calls.filter(({ name }) => name === tool).map((call) => call.ms));
     }
+    rounds.push(medians);
   }
-  const rows = Object.keys(times.none).map((tool) => {
-    const bare = median(times.none[tool]);
-    const [own, peer] = [times.parapet, times.peer].map((each) => median(each[tool]) - bare);
-    return [tool, times.none[tool].length, ms(bare), ms(own), ms(peer), `${(peer / own).toFixed(1)}x`];
+  const rows = ['Bash', 'Write', 'Edit', 'Read'].map((tool) => {
+    const bare = median(rounds.map(({ none }) => none(tool)));
+    const [own, peer] = ['parapet', 'peer'].map((setup) =>
+      median(rounds.map((each) => each[setup](tool) - each.none(tool))),
+    );
+    return [tool, SESSIONS * CALLS_IN_A_SESSION, ms(bare), ms(own), ms(peer), `${(peer / own).toFixed(1)}x`];
   });
   table(
     'Median time added to a call inside Claude Code',
