@@ -66,7 +66,7 @@ it('imports only downwards', () => {
   );
   assert.deepEqual(
     breaking(({ target }) => target === 'mvdan-sh'),
-    ['lib/shell/parse.ts -> mvdan-sh'],
+    ['lib/shell/mvdan.ts -> mvdan-sh'],
   );
 });
 

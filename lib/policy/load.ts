@@ -46,6 +46,10 @@ export const projectPolicyPath = ({ project }: Pick<Places, 'project'>): string 
 export const variableFilesIn = (project: string): string[] =>
   [...HOST_SETTINGS, ...HOST_DOTENVS].map((name) => `${project}/${name}`);
 
+/** The caller's variables, without those that an untrusted project has set. */
+export const ownVariables = (env: Environment, loaded: LoadedPolicy): [string, string | undefined][] =>
+  Object.entries(env).filter(([name]) => !loaded.repoVariables.has(name));
+
 function textOrError(path: string): string | undefined | Error {
   try {
     return readText(path, MAX_POLICY_BYTES);

@@ -1,8 +1,10 @@
 // A second opinion from the user's own program, for a call that the analysis cannot see through. It can only tighten.
+
 import { spawn } from 'node:child_process';
 import type { Call } from '../call.ts';
 import type { Maybe } from '../guard.ts';
 import { RUN_HOST } from '../hosts/run.ts';
+import { ownVariables } from '../policy/load.ts';
 import { signalGroup } from '../process-group.ts';
 import { maskSecrets } from '../secrets.ts';
 import { messageOf, shown } from '../text.ts';
@@ -51,7 +53,7 @@ function analysisOf(
 /** It starts in the home folder, so that no relative name in the command leads into a repository. */
 function hear(question: string, { policy, places, event, loaded }: Call): Promise<string> {
   const { command, timeoutMs } = policy.arbiter;
-  const env = Object.fromEntries(Object.entries(event.env).filter(([name]) => !loaded.repoVariables.has(name)));
+  const env = Object.fromEntries(ownVariables(event.env, loaded));
   const child = spawn('/bin/sh', ['-c', command], { cwd: places.home, env, detached: true });
   const heard = { stdout: '', stderr: '' };
   return new Promise((resolve, reject) => {

@@ -47,6 +47,13 @@ async function doesItsJob(bin) {
         spawnSync('ls', [`${home}/.parapet`], { ...SOMEBODY_ELSE, encoding: 'utf8' }).stderr,
         /Permission denied/,
       );
+      const folder = `${home}/.parapet/engine`;
+      const address = fs.readdirSync(folder).find((name) => name.endsWith('.address'));
+      const [, , , pid, , , calls] = fs.readFileSync(`${folder}/${address}`, 'utf8').split(' ');
+      const openPipeAs = (user) =>
+        spawnSync('sh', ['-c', ': <>"$0"', `/proc/${pid}/fd/${calls}`], { ...user, encoding: 'utf8' });
+      assert.match(openPipeAs(SOMEBODY_ELSE).stderr, /Permission denied/);
+      assert.equal(openPipeAs(NOBODY).status, 0);
     } finally {
       use('parapet', ['engine', 'stop']);
       endProcessesIn(home);

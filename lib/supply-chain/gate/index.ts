@@ -1,7 +1,9 @@
 // Every install of one command, in order and under one deadline.
+
 import type { Call } from '../../call.ts';
 import type { Install } from '../../effects/installs/index.ts';
 import type { Environment } from '../../event.ts';
+import { ownVariables } from '../../policy/load.ts';
 import { findProgram } from '../../programs.ts';
 import { isLiteral } from '../../shell/unknowns.ts';
 import { splitSpec } from '../packages.ts';
@@ -13,7 +15,7 @@ import { type Job, type Objection, Refusal } from './plan.ts';
 const LOGIN_VARIABLE = /TOKEN$|_AUTH$|_PASSWORD$|_USERNAME$/;
 
 function environmentOf({ invocation }: Install, { event, loaded }: Call): Environment {
-  const own = Object.entries(event.env).filter(([name]) => !loaded.repoVariables.has(name));
+  const own = ownVariables(event.env, loaded);
   const logins = Object.entries(invocation.env).filter(
     ([name, value]) => LOGIN_VARIABLE.test(name) && isLiteral(value ?? ''),
   );

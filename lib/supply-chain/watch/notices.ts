@@ -1,4 +1,5 @@
 // What a session hears of the rescans, and the start of the worker.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
@@ -6,6 +7,7 @@ import type { Context, Start } from '../../call.ts';
 import type { Environment } from '../../event.ts';
 import { remembered } from '../../once.ts';
 import { INSTALL_ROOT, type Places } from '../../places.ts';
+import { ownVariables } from '../../policy/load.ts';
 import { aFewOf, counted } from '../../text.ts';
 import { DAY_MS } from '../../times.ts';
 import { isMalware } from '../packages.ts';
@@ -26,7 +28,7 @@ export const treesAtStart = ({ places }: Start): Tree[] =>
 
 /** The caller's environment without what the project set, which must not steer a scan of other projects. */
 export function ownEnvironment(env: Environment, { loaded, places }: Context): Environment {
-  const own = Object.entries(env).filter(([name]) => !name.endsWith('NODE_OPTIONS') && !loaded.repoVariables.has(name));
+  const own = ownVariables(env, loaded).filter(([name]) => !name.endsWith('NODE_OPTIONS'));
   return { ...Object.fromEntries(own), HOME: places.home };
 }
 
