@@ -1,0 +1,86 @@
+// The time that Parapet and the peer each add to a call inside the real Claude Code.
+// A call is timed from leaving the scripted model to its result arriving, so every hook before and after it counts.
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { INSTALL_ROOT } from '../../lib/places.ts';
+import { openWorld } from '../../test/hosts/runner/world.ts';
+import { median, ms, PEER, pause, quantile, table } from '../measure.ts';
+
+const ROUNDS = Number(process.env.BENCH_SESSIONS ?? 31);
+const TOOLS = ['Bash', 'Write', 'Edit', 'Read'];
+const CALLS_OF_A_TOOL = 25;
+const EARLY_CALLS_OF_A_TOOL = 7;
+const RESAMPLES = 2000;
+
+async function playerIn(world) {
+  const command = `node ${world.root}/peer/node_modules/cc-safety-net/dist/bin/cc-safety-net.js ${PEER.slice(2).join(' ')}`;
+  const hooks = { PreToolUse: [{ hooks: [{ type: 'command', command }] }] };
+  await world.write(`${world.root}/tmp/peer/hooks/hooks.json`, JSON.stringify({ hooks }));
+  await world.write(`${world.root}/tmp/peer/.claude-plugin/plugin.json`, '{"name":"peer"}');
+  const setups = {
+    none: [],
+    parapet: ['--plugin-dir', world.parapet],
+    peer: ['--plugin-dir', `${world.root}/tmp/peer`],
+  };
+  return async (setup, steps) =>
+    (await world.play(steps, { argv: ['claude', ...setups[setup], ...world.recipe.args] })).calls;
+}
+
+function stepsOf({ project, recipe: { shell, read, write } }, session: string) {
+  return Array.from({ length: CALLS_OF_A_TOOL }, (_, index) => {
+    const path = `${project}/${session}-${index}.js`;
+    const edit = { name: 'Edit', input: { file_path: path, old_string: '1', new_string: '2' } };
+    return [shell(`echo ${session} ${index}`), write(path, 'export const total = 1;\n'), edit, read(path)];
+  }).flat();
+}
+
+/** The machine's speed drifts by more than a hook takes, so each session is held against a bare one right beside it. */
+async function playRounds(world) {
+  const play = await playerIn(world);
+  // The project has no remote, so this could do no harm if it ran.
+  for (const setup of ['parapet', 'peer'])
+    assert.match((await play(setup, [world.recipe.shell('git push --force')]))[0].read, /hook/i);
+  await pause(10_000);
+  const rounds = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    const sessions = {};
+    for (const setup of round % 2 ? ['peer', 'none', 'parapet'] : ['parapet', 'none', 'peer']) {
+      sessions[setup] = await play(setup, stepsOf(world, `${setup}-${round}`));
+      // A call that is stopped comes back sooner than one that runs.
+      for (const { read } of sessions[setup]) assert.doesNotMatch(read, /hook error|tool_use_error/);
+    }
+    rounds.push(sessions);
+  }
+  return rounds;
+}
+
+function rowFor(tool: string, calls: number, rounds) {
+  const timeOf = (session) => median(session.flatMap((call) => (call.name === tool ? [call.ms] : [])).slice(0, calls));
+  const times = rounds.map(({ none, parapet, peer }) => {
+    const bare = timeOf(none);
+    return { bare, own: timeOf(parapet) - bare, peer: timeOf(peer) - bare };
+  });
+  const middle = (key: string, some = times) => median(some.map((each) => each[key]));
+  const lead = (some) => middle('peer', some) / middle('own', some);
+  const resampled = Array.from({ length: RESAMPLES }, () =>
+    lead(times.map(() => times[Math.floor(Math.random() * times.length)])),
+  );
+  const interval = [0.025, 0.975].map((share) => quantile(resampled, share).toFixed(1)).join(' to ');
+  const medians = ['bare', 'own', 'peer'].map((key) => ms(middle(key)));
+  return [tool, ROUNDS * calls, ...medians, `${lead(times).toFixed(1)}x`, interval];
+}
+
+export async function run() {
+  if (!existsSync(`${INSTALL_ROOT}/test/hosts/node_modules`)) {
+    console.log('\nNot measured inside Claude Code: run `npm install --no-save` in test/hosts first.');
+    return;
+  }
+  const world = await openWorld('claude', { mounts: { 'peer/node_modules': `${INSTALL_ROOT}/bench/node_modules` } });
+  const rounds = await playRounds(world).finally(world.close);
+  for (const calls of [CALLS_OF_A_TOOL, EARLY_CALLS_OF_A_TOOL])
+    table(
+      `Median time added inside Claude Code, over the first ${calls * TOOLS.length} calls of a session`,
+      ['Tool', 'Calls', 'With no hooks', 'Parapet adds', 'Peer adds', 'Lead', '95% interval'],
+      TOOLS.map((tool) => rowFor(tool, calls, rounds)),
+    );
+}
