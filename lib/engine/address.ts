@@ -49,18 +49,20 @@ function linkLauncher(state: string, launcher: string): void {
   symlinkSync(target, link);
 }
 
+/** An engine was started a moment ago, and has not died. */
+export function isStarting(state: string): boolean {
+  const claim = claimPath(state);
+  const age = Math.abs(Date.now() - (statOf(claim)?.mtimeMs ?? 0));
+  return age < START_UP_MS && isAlive(Number(readText(claim)) || process.pid);
+}
+
 /** Of many callers that find no engine, the first starts one. Throws if the state folder cannot be written. */
 export function startEngine(state: string, home: string, launcher: string): void {
   makePrivateFolder(engineFolder(state));
   linkLauncher(state, launcher);
   const claim = claimPath(state);
   const claimed = statOf(claim);
-  if (
-    claimed &&
-    Math.abs(Date.now() - claimed.mtimeMs) < START_UP_MS &&
-    isAlive(Number(readText(claim)) || process.pid)
-  )
-    return;
+  if (claimed && isStarting(state)) return;
   if (claimed) rmSync(claim, { force: true });
   writeFileSync(claim, '', { flag: 'wx', mode: 0o600 });
   const { PATH, NODE_EXTRA_CA_CERTS } = process.env;

@@ -5,7 +5,7 @@ import { connect } from 'node:net';
 import { setTimeout as pause } from 'node:timers/promises';
 import { Disk } from '../disk.ts';
 import { statOf } from '../files.ts';
-import { type Address, addressPath, claimPath, engineFolder, readAddress } from './address.ts';
+import { type Address, addressPath, engineFolder, isStarting, readAddress } from './address.ts';
 
 export const STOP_HOST = 'stop';
 
@@ -36,9 +36,7 @@ export async function runningEngine(state: string): Promise<number | undefined> 
 
 /** Returns how many were running. */
 export async function stopEngines(state: string): Promise<number> {
-  const isStarting = (): boolean =>
-    Date.now() - (statOf(claimPath(state))?.mtimeMs ?? 0) < TIMEOUT_MS && !statOf(addressPath(state));
-  while (isStarting()) await pause(20);
+  while (!statOf(addressPath(state)) && isStarting(state)) await pause(20);
   const folder = engineFolder(state);
   let stopped = 0;
   for (const name of new Disk().namesIn(folder)) {
