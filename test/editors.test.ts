@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { after, test } from 'node:test';
 import fc from 'fast-check';
-import { applyEdits } from '../lib/effects/edited.ts';
+import { applyEdits, edited } from '../lib/effects/edited.ts';
 import { applySed, parseSed } from '../lib/effects/editors/sed.ts';
 import { assertReadOrRefused, summary } from './support/effects.ts';
 import { createFixture } from './support/fixture.ts';
@@ -55,6 +55,7 @@ for (const [command, expected] of [
   [`sed -i "s/one/$X/" f`, undefined],
   [`perl -pi -e 's/(o)$/$1!/; s|one|1|g' f`, '1\ntwo!\nthree\n'],
   [`perl -0777 -i -pe 's/one\\ntwo/x/' f`, 'x\nthree\n'],
+  ['echo four >> f', 'one\ntwo\nthree\nfour\n'],
   ['sed 2d f | sponge f', 'one\nthree\n'],
   ['sd "t(.)" \'$1\' f', 'one\nwo\nhree\n'],
   [`python3 -c "s = open('f').read(); open('f', 'w').write(s.replace('o', '0') + 'end')"`, '0ne\ntw0\nthree\nend'],
@@ -68,6 +69,16 @@ for (const [command, expected] of [
     assert.equal(effects.findLast(({ kind }) => kind === 'write').content(), expected);
   });
 }
+
+test('an edit that is kept waiting, as on a busy machine, is still worked out', () => {
+  const slowly = (text) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 700) && text.toUpperCase();
+  assert.equal(edited(() => 'one', slowly)(), 'ONE');
+});
+
+test('an edit that would compute for ever is given up', async () => {
+  const { effects } = await world.analyse({ command: `sed -Ei 's/(a+)+b//' f`, files: { f: 'a'.repeat(80) } });
+  assert.equal(effects.at(-1).content(), undefined);
+});
 
 test('a malformed patch is refused with the cause', async () => {
   assert.match((await world.judge(`apply_patch '${patch('*** Rename File: f')}'`)).message, /line 2 is out of place/);

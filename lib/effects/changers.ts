@@ -2,7 +2,7 @@
 import { baseName } from '../paths.ts';
 import type { Arguments } from '../shell/arguments.ts';
 import { parseFind } from '../shell/find.ts';
-import { edited } from './edited.ts';
+import { lazyText } from './edited.ts';
 import type { Program, Recorder } from './program.ts';
 
 const isRecursive = (args: Arguments): boolean => args.has('-r', '-R', '--recursive', '-a', '--archive');
@@ -49,13 +49,13 @@ export function recordWrite(
   appends: boolean,
 ): void {
   const target = record.target(path).path;
-  if (!appends || !record.disk.kindOf(target))
-    record.write(path, { change: appends ? 'append' : 'replace', content: text });
+  const before = appends && record.disk.kindOf(target) && record.disk.textNow(target);
+  if (!before) record.write(path, { change: appends ? 'append' : 'replace', content: text });
   else
     record.write(path, {
       change: 'append',
       fragment: text(),
-      content: edited(record.disk.textNow(target), (before) => before + (text() ?? '')),
+      content: lazyText(() => before()?.concat(text() ?? '')),
     });
 }
 

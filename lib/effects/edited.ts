@@ -1,31 +1,47 @@
 // What a file will hold after an edit, worked out only if a guard asks.
 import { createContext, runInContext } from 'node:vm';
+import { attempt } from '../attempt.ts';
 import type { TextEdit } from '../event.ts';
 
 export type LazyText = () => string | undefined;
 
 // An edit may carry the caller's own regular expression, which can backtrack for ever.
-const MILLISECONDS_FOR_AN_EDIT = 500;
+const PROCESSOR_MS_FOR_AN_EDIT = 500;
 let timed: { job?: LazyText } | undefined;
 
-/** Nothing if the text before is not known, or if the edit fails or takes too long. */
-export function edited(before: LazyText, edit: (text: string) => string | undefined): LazyText {
+/** Only the clock can stop a job, so one that a busy machine kept from its processor time starts again, with longer. */
+function withinLimit(job: LazyText, timeout = PROCESSOR_MS_FOR_AN_EDIT + 100): string | undefined {
+  const start = process.cpuUsage();
+  timed ??= createContext({});
+  timed.job = job;
+  try {
+    return runInContext('job()', timed, { timeout });
+  } catch (error) {
+    const { user, system } = process.cpuUsage(start);
+    const ranOut = (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
+    if (!ranOut || (user + system) / 1000 >= PROCESSOR_MS_FOR_AN_EDIT) throw error;
+    return withinLimit(job, timeout * 2);
+  }
+}
+
+/** Worked out once. Nothing if that fails, and guards then judge the edit by its fragment. */
+export function lazyText(compute: LazyText): LazyText {
   let done: { text: string | undefined } | undefined;
   return () => {
     if (done) return done.text;
+    // Set first, since a text can be made of itself, as in `sed 1d a > a`.
     done = { text: undefined };
-    try {
-      const text = before();
-      if (text === undefined) return undefined;
-      timed ??= createContext({});
-      timed.job = () => edit(text);
-      done.text = runInContext('job()', timed, { timeout: MILLISECONDS_FOR_AN_EDIT });
-    } catch {
-      // The result stays untold, and guards judge the edit by its fragment.
-    }
+    done.text = attempt(compute);
     return done.text;
   };
 }
+
+/** Nothing if the text before is not known, or the edit is too much work. `edit` may be cut off and run again. */
+export const edited = (before: LazyText, edit: (text: string) => string | undefined): LazyText =>
+  lazyText(() => {
+    const text = before();
+    return text === undefined ? undefined : withinLimit(() => edit(text));
+  });
 
 /** Without the line ends; a final one does not start another line. */
 export const linesOf = (text: string): string[] => (text === '' ? [] : text.replace(/\n$/, '').split('\n'));
