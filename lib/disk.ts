@@ -53,6 +53,12 @@ export const REAL_FILE_SYSTEM: FileSystem = {
   },
 };
 
+/** What has been found out about the stored files. Views may share it only while no file can change. */
+export class Seen {
+  readonly kinds = new Map<string, Kind | undefined>();
+  readonly gitAnswers = new Map<string, Promise<string>>();
+}
+
 export class Disk {
   private readonly changes = new Map<string, Change>();
   private readonly resolved = new Map<string, string>();
@@ -61,13 +67,13 @@ export class Disk {
 
   constructor(
     private readonly system: FileSystem = REAL_FILE_SYSTEM,
-    private readonly kinds = new Map<string, Kind | undefined>(),
+    readonly seen: Seen = new Seen(),
   ) {}
 
   /** A second view, which takes the changes of the call being judged. */
   get after(): Disk {
     if (!this.later) {
-      this.later = new Disk(this.system, this.kinds);
+      this.later = new Disk(this.system, this.seen);
       for (const [path, change] of this.changes) this.later.change(path, change);
       for (const [path, real] of this.resolved) this.later.resolved.set(path, real);
     }
@@ -163,8 +169,9 @@ export class Disk {
   }
 
   private storedKind(path: string): Kind | undefined {
-    if (!this.kinds.has(path)) this.kinds.set(path, this.system.kindOf(path));
-    return this.kinds.get(path);
+    const { kinds } = this.seen;
+    if (!kinds.has(path)) kinds.set(path, this.system.kindOf(path));
+    return kinds.get(path);
   }
 
   /** The change made to this very path, or else the stored path whose content it holds. */

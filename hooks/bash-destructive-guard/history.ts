@@ -1,6 +1,6 @@
 import type { Call } from '../../lib/call.ts';
 import { type GitCommand, gitCommandOf } from '../../lib/git/command.ts';
-import { git } from '../../lib/git/run.ts';
+import { gitOnce } from '../../lib/git/run.ts';
 import { type Match, type Maybe, type Rule, rule } from '../../lib/guard.ts';
 import type { Invocation } from '../../lib/shell/invocation.ts';
 import { isLiteral } from '../../lib/shell/unknowns.ts';
@@ -43,12 +43,12 @@ function isForced({ args, settings }: GitCommand): boolean {
 /** Git's answer, or nothing where it cannot be asked. */
 const askGit = (
   { folder }: GitCommand,
-  { event }: Call,
+  call: Call,
   { remote }: Invocation,
   args: string[],
 ): Promise<string | undefined> =>
   remote === undefined && isLiteral(folder + args.join(''))
-    ? git(folder, args, event.env).catch(() => undefined)
+    ? gitOnce(call, folder, args).catch(() => undefined)
     : Promise.resolve(undefined);
 
 const MAX_BRANCHES_CHECKED = 50;

@@ -1,5 +1,6 @@
 // Asks git about a repository without running any program that the repository configures.
 import { execFile } from 'node:child_process';
+import type { Call } from '../call.ts';
 import type { Environment } from '../event.ts';
 import { remembered } from '../once.ts';
 
@@ -54,19 +55,8 @@ function spawnGit(
   });
 }
 
-const answers = new WeakMap<Environment, Map<string, Promise<string>>>();
-
-/** Each question asked with this very object is put to git once. Only for a caller that changes nothing meanwhile. */
-export const rememberAnswers = (env: Environment): void => void answers.set(env, new Map());
-
 /** Git's output. Throws a `GitError` for any exit code but 0. `args` begins with the verb. */
-export function git(cwd: string, args: readonly string[], env: Environment, input = ''): Promise<string> {
-  const known = answers.get(env);
-  if (!known) return ask(cwd, args, env, input);
-  return remembered(known, JSON.stringify([cwd, args, input]), () => ask(cwd, args, env, input));
-}
-
-async function ask(cwd: string, args: readonly string[], env: Environment, input: string): Promise<string> {
+export async function git(cwd: string, args: readonly string[], env: Environment, input = ''): Promise<string> {
   const [verb = ''] = args;
   // `config` runs nothing, and must report the settings as they are.
   if (verb === 'config') return spawnGit(cwd, args, env, [], input);
@@ -78,3 +68,7 @@ async function ask(cwd: string, args: readonly string[], env: Environment, input
     .map((key) => [key, key.endsWith('.required') ? 'false' : ''] as const);
   return spawnGit(cwd, args, env, [...INERT, ...filters], input);
 }
+
+/** For judging a call. An answer is kept with the disk's other findings, and so lasts no longer than they do. */
+export const gitOnce = ({ disk, event }: Call, cwd: string, args: readonly string[], input = ''): Promise<string> =>
+  remembered(disk.seen.gitAnswers, JSON.stringify([cwd, args, input]), () => git(cwd, args, event.env, input));

@@ -1,9 +1,8 @@
 // Judges the calls in Claude Code's transcripts as a rehearsal: nothing is run, fetched or logged.
 import { attempt } from '../attempt.ts';
 import { callText } from '../audit-log.ts';
-import { Disk, type Kind, REAL_FILE_SYSTEM } from '../disk.ts';
+import { Disk, REAL_FILE_SYSTEM, Seen } from '../disk.ts';
 import type { Environment, ToolEvent } from '../event.ts';
-import { rememberAnswers } from '../git/run.ts';
 import type { Guard } from '../guard.ts';
 import { claude } from '../hosts/claude.ts';
 import { callsIn, type PastCall, slugOf, type Transcript } from '../hosts/transcript.ts';
@@ -73,10 +72,10 @@ export async function replay(transcripts: readonly Transcript[], setup: Setup): 
 
   // Nothing runs, so the files stay as they are: a repeated call, path or question to git gets the same answer.
   const rulings = new Map<string, Promise<Ruling | undefined>>();
-  const kinds = new Map<string, Kind | undefined>();
+  const onDisk = new Seen();
   function ruleOnce(event: ToolEvent, loaded: LoadedPolicy): Promise<Ruling | undefined> {
     const key = JSON.stringify([event.projectDir, event.cwd, event.tool, event.input]);
-    const ruling = rulings.get(key) ?? rulingOn(event, guards, { loaded, disk: new Disk(REAL_FILE_SYSTEM, kinds) });
+    const ruling = rulings.get(key) ?? rulingOn(event, guards, { loaded, disk: new Disk(REAL_FILE_SYSTEM, onDisk) });
     if (key.length <= LONGEST_REMEMBERED) rulings.set(key, ruling);
     return ruling;
   }
@@ -91,7 +90,6 @@ export async function replay(transcripts: readonly Transcript[], setup: Setup): 
       env: { ...setup.env, CLAUDE_PROJECT_DIR: projectDir },
       loaded: contextOf({ cwd: projectDir, projectDir, env: setup.env }, guards).loaded,
     };
-    if (!projects.has(projectDir)) rememberAnswers(there.env);
     projects.set(projectDir, there);
     const event = eventOf(call, there.env);
     result[event ? 'calls' : 'unreadable']++;

@@ -2,13 +2,13 @@
 import type { Call } from '../call.ts';
 import type { Delete, Discard, Write } from '../effects/effect.ts';
 import { findRepository } from '../git/repository.ts';
+import { gitOnce } from '../git/run.ts';
 import { perCall } from '../guard.ts';
 import { remembered } from '../once.ts';
 import { baseName } from '../paths.ts';
 import { search } from '../selection.ts';
 import { matchesText } from '../shell/globs.ts';
 import { isKnown, isLiteral } from '../shell/unknowns.ts';
-import { gitOnce } from './git-once.ts';
 import { looksThrowaway } from './throwaway.ts';
 
 /** Paths are absolute. In a discard, a whole ignored folder may be one entry. */

@@ -1,12 +1,11 @@
 // Output that a build or an install makes again.
 import type { Call } from '../call.ts';
 import { findRepository } from '../git/repository.ts';
-import { GitError } from '../git/run.ts';
+import { GitError, gitOnce } from '../git/run.ts';
 import type { Maybe } from '../guard.ts';
 import { remembered } from '../once.ts';
 import { matchesPath } from '../path-patterns.ts';
 import { baseName, isInside, upwardsFrom } from '../paths.ts';
-import { gitOnce } from './git-once.ts';
 
 // `build` and `out` are not here: many repositories keep sources in them.
 const LISTED =

@@ -6,7 +6,7 @@ import type { Effect } from '../../effects/effect.ts';
 import type { Install } from '../../effects/installs/index.ts';
 import { readText } from '../../files.ts';
 import { findRepository } from '../../git/repository.ts';
-import { git } from '../../git/run.ts';
+import { gitOnce } from '../../git/run.ts';
 import { remembered } from '../../once.ts';
 import { isInside } from '../../paths.ts';
 import { ancestors, type Invocation } from '../../shell/invocation.ts';
@@ -100,7 +100,7 @@ export class Inputs {
     const repository = findRepository(dirname(path), this.call.disk);
     if (!repository) return undefined;
     const object = `HEAD:${path.slice(repository.root.length + 1)}`;
-    return git(repository.root, ['cat-file', 'blob', object], this.call.event.env).then(
+    return gitOnce(this.call, repository.root, ['cat-file', 'blob', object]).then(
       (text) => text?.replace(/^\uFEFF/, ''),
       () => undefined,
     );
