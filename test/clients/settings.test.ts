@@ -117,6 +117,60 @@ test('variables that stand for options count as far as the client obeys them', a
   await world.expect('UV_PROJECT=other uv sync', 'deny malware');
 });
 
+test('pip.conf counts as far as pip obeys it', async (context) => {
+  const { world } = await start(context);
+  world.write('old.txt', 'leaf==1.0\n');
+  world.write('any.txt', 'leaf\n');
+  const pip = 'pip install --dry-run --ignore-installed';
+  const own = world.read('~/.config/pip/pip.conf');
+  for (const [settings, command, obeys] of [
+    ['constraint = old.txt', `${pip} -c any.txt leaf`, true],
+    ['constraint = old.txt', `PIP_CONSTRAINT=any.txt ${pip} leaf`, false],
+    ['constraint = old.txt', `${pip} --isolated -i ${world.index.simple} leaf`, false],
+    ['constraint = old.txt', 'uv pip compile any.txt', false],
+    ['[install]\r\nrequirement =\r\n  any.txt\r\n  old.txt', pip, true],
+    ['[install]\nconstraint = old.txt', 'pip download -d out leaf', false],
+    ['[download]\nconstraint: old.txt', 'pip download -d out leaf', true],
+  ] as const) {
+    world.write('~/.config/pip/pip.conf', `${own}${settings}\n`);
+    await world.expect(command, obeys ? 'deny malware' : 'pass');
+    assert.equal(/leaf(?:==|-)1\.0/.test(await world.run(command)), obeys, command);
+  }
+  world.write('~/.config/pip/pip.conf', own);
+  await world.run('python3 -m venv .venv && .venv/bin/pip install leaf');
+  world.index.publish({ name: 'leaf', version: '2.1', ageDays: 1 });
+  await world.expect('.venv/bin/pip install leaf', 'pass');
+  world.write('.venv/pip.conf', '[install]\nupgrade = yes\n');
+  await world.redirect('.venv/bin/pip install leaf');
+  assert.match(await world.run('.venv/bin/pip install leaf'), /installed leaf-2\.1/);
+});
+
+test('the advice for a young version in a file names one that passes and installs', async (context) => {
+  const { world } = await start(context);
+  world.index.publish(
+    { name: 'fresh', version: '1.0.post1' },
+    { name: 'fresh', version: '1.1', requires: ['leaf>9'] },
+    { name: 'fresh', version: '1.2', ageDays: HOURS_4 },
+    { name: 'fresh', version: '2.0' },
+  );
+  await world.run('uv venv -q');
+  for (const [file, young, command] of [
+    ['requirements.txt', 'Fresh == 1.2  # pinned', 'pip install -t out -r requirements.txt'],
+    ['deps/base.txt', 'fresh>=1.2,<2', 'uv pip install -r deps/base.txt'],
+    ['limits.txt', 'fresh==1.2', 'pip install -t more -c limits.txt -r any.txt'],
+    ['limits.txt', 'fresh==1.2', 'pip install -t most -c limits.txt fresh'],
+  ] as const) {
+    world.write('any.txt', 'fresh\n');
+    world.write(file, `\uFEFF${young}\r\n`);
+    await world.expect(command, 'deny age', new RegExp(`Pin fresh==1.0.post1 in ${file}, then`));
+    world.write(file, 'fresh==1.0.post1\n');
+    await world.expect(command, 'pass');
+    await world.run(command);
+  }
+  world.write('any.txt', 'fresh==1.2 --hash=sha256:00\n');
+  await world.expect('pip install -r any.txt', 'deny age', /in any\.txt, with that version's hashes/);
+});
+
 test('uv does not get to run a script from a URL', async (context) => {
   const { world, own } = await start(context);
   for (const run of ['uv run', 'uv run --no-project --script', 'uv -q run --no-sync', 'pipx run'])

@@ -12,8 +12,9 @@ export type Client = 'npm' | 'pnpm' | 'yarn' | 'bun' | 'pip' | 'uv' | 'poetry' |
  * `install`: the specs, and whatever the manifest lacks. `frozen`: exactly the lockfile.
  * `update` and `remove`: the specs are names, and what is missing gets installed too.
  * `scripts`: nothing is fetched, but installed packages get to run their install scripts.
+ * `build`: a package is made from source, which installs only what its build needs.
  */
-export type InstallAction = 'install' | 'frozen' | 'update' | 'remove' | 'scripts';
+export type InstallAction = 'install' | 'frozen' | 'update' | 'remove' | 'scripts' | 'build';
 
 export interface Install {
   kind: 'install';
@@ -37,7 +38,8 @@ export interface Install {
   earlier(): readonly Effect[];
 }
 
-export type InstallDetails = Pick<Install, 'action'> & Partial<Pick<Install, 'into' | 'specs' | 'files' | 'implicit'>>;
+export type InstallDetails = Pick<Install, 'action'> &
+  Partial<Pick<Install, 'into' | 'folder' | 'specs' | 'files' | 'implicit'>>;
 
 const PYTHON_CLIENTS = new Set(['pip', 'uv', 'poetry', 'pipx']);
 const FOLDER_OPTIONS: Record<Client, string[]> = {

@@ -18,6 +18,7 @@ const VERBS = verbTable({
   audit: 'aud..audit',
   approve: 'app..approve-scripts',
   scripts: 'install-s..install-scripts',
+  pack: 'pa..pack pu..publish cac..cache dif diff',
 });
 
 const SWITCHES = `--save --save-dev --save-prod --save-optional --save-peer --save-exact --save-bundle --global --force
@@ -32,7 +33,8 @@ const VALUED = `--registry --prefix -C --workspace -w --before --enjoy-by --min-
   --allow-scripts --lockfile-version --maxsockets --fetch-retries --fetch-timeout --fetch-retry-mintimeout
   --fetch-retry-maxtimeout --fetch-retry-factor --replace-registry-host --logs-dir --logs-max --user-agent --python
   --node-gyp --cert --key --local-address --umask --auth-type --access --cache-min --cache-max --init-author-name
-  --init-author-email --init-author-url --init-license --init-module --init-type --init-version`;
+  --init-author-email --init-author-url --init-license --init-module --init-type --init-version
+  --pack-destination --diff`;
 const NPM_SYNTAX: Syntax = { switches: SWITCHES, valued: VALUED };
 const NPX_SYNTAX: Syntax = { switches: SWITCHES, valued: `${VALUED} -p`, stopAtOperand: true };
 
@@ -61,12 +63,25 @@ function npm(record: Recorder): void {
     recordInstall('npm', options, { into, ...details }, record);
   if (meaning === 'exec') recordRunner('npm', options, specs[0], record);
   else if (meaning === 'init') recordRunner('npm', options, specs[0] && initializer(specs[0]), record);
+  else if (meaning === 'pack') pack(options, record);
   else if (meaning === 'tidy') install({ action: 'install' });
   else if (meaning === 'link') install({ action: 'install', specs: specs.filter((spec) => !isLinkable(spec, record)) });
   else if (meaning === 'rebuild' || meaning === 'approve') install({ action: 'scripts', specs });
   else if (meaning === 'scripts') specs[0] === 'approve' && install({ action: 'scripts', specs: specs.slice(1) });
   else if (meaning === 'audit') specs[0] === 'fix' && install({ action: 'update' });
   else if (meaning) install({ action: meaning, specs: meaning === 'frozen' ? [] : specs });
+}
+
+/** To make a tarball of a repository, npm installs its dependencies and runs its `prepare`. */
+function pack(options: Arguments, record: Recorder): void {
+  const [verb = '', ...words] = options.operands;
+  const named = verb.startsWith('di')
+    ? options.values('--diff')
+    : !verb.startsWith('c') || words[0] === 'add'
+      ? words
+      : [];
+  const specs = named.filter((spec) => /^(?![./~])(?:@[^/]+\/|(?!@)).*[:/]/.test(spec));
+  if (specs.length > 0) recordInstall('npm', options, { action: 'build', into: 'temporary', specs }, record);
 }
 
 /** `npm link name` fetches the name unless it is installed globally. */

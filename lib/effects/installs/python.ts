@@ -1,9 +1,9 @@
-// pip, uv, poetry and pipx.
+// pip, uv, poetry, pipx and build.
 import { resolve } from 'node:path';
 import { type Arguments, parseArguments, type Syntax } from '../../shell/arguments.ts';
 import { PIP_FAMILY, UV_VALUED } from '../../shell/options.ts';
 import type { Program, Recorder } from '../program.ts';
-import { anywhere, folderOf, type InstallDetails, leading, recordInstall, verbTable } from './install.ts';
+import { anywhere, type Client, folderOf, type InstallDetails, leading, recordInstall, verbTable } from './install.ts';
 import {
   addVariables,
   PIP_VARIABLES,
@@ -23,7 +23,9 @@ export const PIP_SYNTAX: Syntax = {
     --all-releases --only-final`,
 };
 const POETRY_VALUED = `--directory -C --project -P --group -G --extras -E --source --python --with --without --only
-  --optional --platform --markers`;
+  --optional --platform --markers --format -f --output -o --local-version -l --config-settings -c`;
+const BUILD_VALUED = `--outdir -o --config-setting -C --config-json --installer --dependency-constraints-txt --env-dir
+  --report --sdist-extract-dir`;
 const PIPX_VALUED =
   '--spec --python --index-url -i --pip-args --suffix --preinstall --cooldown --requirement -r --with';
 
@@ -31,8 +33,25 @@ const UV_VERBS = verbTable({ install: 'add sync lock', remove: 'remove', implici
 const POETRY_VERBS = verbTable({ install: 'add install sync lock', update: 'update', remove: 'remove' });
 const PIPX_VERBS = verbTable({ install: 'install upgrade reinstall', inject: 'inject', run: 'run', runpip: 'runpip' });
 
-const requirementFiles = (options: Arguments): string[] =>
+export const requirementFiles = (options: Arguments): string[] =>
   options.values('--requirement', '--requirements', '-r', '--requirements-from-script', '--with-requirements');
+
+function build(client: Client, options: Arguments, source: string | undefined, record: Recorder): void {
+  const folder = resolve(folderOf(client, options, record.invocation), source ?? '');
+  recordInstall(client, options, { action: 'build', into: 'temporary', folder }, record);
+}
+
+/** `python -m build`, whose short options mean other things than pip's. */
+function pyprojectBuild(words: readonly string[], record: Recorder): void {
+  const { program, path, parent } = record.invocation;
+  const given = parseArguments(words, { valued: BUILD_VALUED });
+  const isOwnScript = program === 'build' && (path !== program || !/^(?:py|uvx?$|pipx$)/.test(parent?.program ?? ''));
+  if (isOwnScript || given.has('--no-isolation', '-n', '--version', '-V', '--help', '-h')) return;
+  const options = parseArguments(
+    given.values('--dependency-constraints-txt').map((file) => `--build-constraint=${file}`),
+  );
+  build(given.value('--installer') === 'uv' ? 'uv' : 'pip', options, given.operands[0], record);
+}
 
 function pip(words: readonly string[], record: Recorder): void {
   const options = parseArguments(words, PIP_SYNTAX);
@@ -84,7 +103,11 @@ function uv(words: readonly string[], record: Recorder): void {
   const install = (details: InstallDetails): void => recordInstall('uv', options, details, record);
   if (verb === 'tool') uvTool(leading(rest, UV_VALUED, options), options, record);
   else if (verb === 'run') uvRun(rest, options, record);
-  else if (verb === 'pip') {
+  else if (verb === 'build') {
+    const [source] = anywhere(rest, UV_VALUED, options);
+    addVariables(UV_VARIABLES, options, record);
+    build('uv', options, source, record);
+  } else if (verb === 'pip') {
     const [action, ...named] = anywhere(rest, `${UV_VALUED} --editable -e --no-binary`, options);
     addVariables([...UV_VARIABLES, UV_CONSTRAINT, ...(action === 'sync' ? [] : [UV_OVERRIDE])], options, record);
     const specs = [...named, ...options.values('--editable', '-e')];
@@ -113,6 +136,7 @@ function poetry(words: readonly string[], record: Recorder): void {
   const [verb = '', ...named] = options.operands.slice(isSelf ? 1 : 0);
   const action = POETRY_VERBS.get(verb);
   const specs = isSelf && action === 'update' ? ['poetry'] : named;
+  if (verb === 'build' || (verb === 'publish' && options.has('--build'))) build('poetry', options, undefined, record);
   if (action) recordInstall('poetry', options, { action, into: isSelf ? 'global' : 'project', specs }, record);
 }
 
@@ -151,6 +175,7 @@ export const PYTHON: Program[] = [
   { names: 'pip', effects: (_, record) => pip(record.invocation.args, record) },
   { names: 'uv', effects: (_, record) => uv(record.invocation.args, record) },
   { names: 'uvx', effects: (_, record) => uv(['tool', 'run', ...record.invocation.args], record) },
+  { names: 'build pyproject-build', effects: (_, record) => pyprojectBuild(record.invocation.args, record) },
   { names: 'poetry', effects: (_, record) => poetry(record.invocation.args, record) },
   { names: 'pipx', effects: (_, record) => pipx(record.invocation.args, record) },
 ];

@@ -15,7 +15,7 @@ const ofPip = (kind: Row[1], names: string): Row[] =>
   names.split(' ').map((name) => [`PIP_${name.toUpperCase().replaceAll('-', '_')}`, kind, `--${name}`]);
 
 export const PIP_VARIABLES = [
-  ...ofPip('more', 'requirement constraint editable group requirements-from-script'),
+  ...ofPip('more', 'requirement constraint build-constraint editable group requirements-from-script'),
   ...ofPip('switch', 'upgrade pre no-deps force-reinstall ignore-installed'),
   ...ofPip('value', 'upgrade-strategy target python python-version'),
 ];
@@ -25,6 +25,7 @@ export const UV_VARIABLES: Row[] = [
   ['UV_INDEX_STRATEGY', 'value', '--index-strategy'],
   ['UV_RESOLUTION', 'value', '--resolution'],
   ['UV_PRERELEASE', 'value', '--prerelease'],
+  ['UV_BUILD_CONSTRAINT', 'list', '--build-constraints', '--build-constraint', '-b'],
 ];
 export const UV_PROJECT_VARIABLES: Row[] = [
   ...UV_VARIABLES,
@@ -44,16 +45,18 @@ function inherited(variable: string, { invocation, env }: Recorder): string | un
   return (invocation.assigned.get(variable) ?? [env[variable]])[0];
 }
 
+/** Adds what a variable, or a setting of the same meaning, stands for. */
+export function addSetting([, kind, name, ...aliases]: Row, text: string | undefined, options: Arguments): void {
+  if (!text || (kind !== 'more' && options.has(name, ...aliases))) return;
+  if (kind === 'switch' && /^(?:1|y|yes|t|true|on)$/i.test(text)) options.options.unshift({ name });
+  const values = kind === 'switch' ? [] : kind === 'value' ? [text] : text.split(/\s+/);
+  options.options.unshift(
+    ...values.filter((value) => value && value !== '/dev/null').map((value) => ({ name, value })),
+  );
+}
+
 export function addVariables(rows: readonly Row[], options: Arguments, record: Recorder): void {
-  const { invocation } = record;
-  if (invocation.remote) return;
-  for (const [variable, kind, name, ...aliases] of rows) {
-    const text = Object.hasOwn(invocation.env, variable) ? invocation.env[variable] : inherited(variable, record);
-    if (!text || (kind !== 'more' && options.has(name, ...aliases))) continue;
-    if (kind === 'switch' && /^(?:1|y|yes|t|true|on)$/i.test(text)) options.options.unshift({ name });
-    const values = kind === 'switch' ? [] : kind === 'value' ? [text] : text.split(/\s+/);
-    options.options.unshift(
-      ...values.filter((value) => value && value !== '/dev/null').map((value) => ({ name, value })),
-    );
-  }
+  const { env, remote } = record.invocation;
+  for (const row of remote ? [] : rows)
+    addSetting(row, Object.hasOwn(env, row[0]) ? env[row[0]] : inherited(row[0], record), options);
 }

@@ -32,7 +32,7 @@ export async function subjectToFloor(
   if (minAgeDays === 0) return [];
   const committed = new Set(plan.committed.map(keyOf));
   const arriving = packages.filter(
-    (item) => item.source === 'registry' && !committed.has(keyOf(item)) && !isListed(item, ageExempt),
+    (item) => item.source === 'registry' && !item.ageless && !committed.has(keyOf(item)) && !isListed(item, ageExempt),
   );
   // A frozen install fetches everything again; any other leaves alone what is in place.
   const inPlace = new Set(install.action === 'frozen' && !install.implicit ? [] : await plan.installed(arriving));

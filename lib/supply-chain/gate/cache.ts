@@ -47,6 +47,7 @@ const RESOLVED = v.object({
   via: text,
   hasInstallScript: v.optional(v.boolean()),
   published: v.optional(v.number()),
+  ageless: v.optional(v.boolean()),
 });
 
 export const resolutions = cache(

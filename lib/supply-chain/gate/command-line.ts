@@ -65,6 +65,7 @@ export function redirected(original: Install, { pins, specs = [], option = [], e
     ...(isOther ? [] : install.options.options),
     ...option.map(([name, value]) => ({ name, value })),
   );
+  options.operands.push(...(isOther ? [] : install.options.operands));
   const invocation = { ...install.invocation, env: { ...install.invocation.env, ...env } };
   return {
     ...install,

@@ -1,7 +1,7 @@
 // The files that decide an install, as they will be when it starts. What the same command changes first is refused.
 import { basename, dirname } from 'node:path';
 import type { Call } from '../../call.ts';
-import { describePath } from '../../changes.ts';
+import { describePath, textAfter } from '../../changes.ts';
 import type { Effect } from '../../effects/effect.ts';
 import type { Install } from '../../effects/installs/index.ts';
 import { readText } from '../../files.ts';
@@ -83,6 +83,10 @@ export class Inputs {
       const path = this.call.disk.resolve(named);
       const last = this.effects.findLast((effect) => touches(effect, path));
       if (last?.kind === 'delete') return undefined;
+      // Setting a version and building is one everyday step, and a build reads little of the file.
+      const isEdited = this.install.action === 'build' && last?.kind === 'write' && last.path === path;
+      const edited = isEdited ? textAfter(last, this.call) : undefined;
+      if (edited !== undefined) return edited;
       if (last && (last.kind === 'write' ? last.path === path || this.isProjectFile(path) : this.isProjectFile(path))) {
         throw new Refusal('split', `This command changes ${this.shown(named)} before it installs from it.`);
       }

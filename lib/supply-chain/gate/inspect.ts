@@ -41,8 +41,13 @@ async function checkWords(ecosystem: Ecosystem, job: Job): Promise<void> {
   const { install, call } = job;
   const show = (text: string): string => shown(withoutLogin(call.unknowns.show(text)));
   const [offRegistry] = install.action === 'remove' ? [] : ecosystem.offRegistry(install);
+  if (offRegistry && /^[\w.-]+\/[\w.-]+$/.test(offRegistry) && call.disk.kindOf(`${install.folder}/${offRegistry}`)) {
+    const what = `${show(offRegistry)} is how a GitHub repository is named.`;
+    throw new Refusal('source', what, `For the one in this folder, write ./${show(offRegistry)}.`);
+  }
   if (offRegistry)
     throw new Refusal('source', `${show(offRegistry)} is a repository or URL, which no feed or age floor covers.`);
+  if (install.action === 'build' && install.ecosystem === 'npm') return;
   for (const [key, value] of registrySwitches(install)) {
     if (await ecosystem.isOwnRegistry(value, key, job)) continue;
     throw new Refusal('registry-switch', `${show(key)} switches this install to ${show(value)}.`);
@@ -139,7 +144,7 @@ async function adviceFor(young: readonly Package[], plan: Plan, job: Job): Promi
     }),
   );
   if (older.flat().length === 0)
-    return 'No earlier version is old enough. Choose another package, or leave this install to the user.';
+    return 'No earlier version is old enough and fits. Choose another package, or leave this install to the user.';
   return `Pin ${older.flat().join('; ')}, then install again.`;
 }
 

@@ -31,9 +31,9 @@ export interface Objection extends Hit {
 export class Refusal extends Error {
   readonly objection: Objection;
 
-  constructor(concern: Concern, what: string) {
+  constructor(concern: Concern, what: string, instead?: string) {
     super(what);
-    this.objection = { concern, what };
+    this.objection = { concern, what, ...(instead && { instead }) };
   }
 }
 
@@ -61,6 +61,8 @@ export interface Resolved extends Locked {
   via?: string | undefined;
   /** As `Date.now()` counts. */
   published?: number | undefined;
+  /** The age floor does not apply to it. */
+  ageless?: boolean | undefined;
 }
 
 export interface Resolution {

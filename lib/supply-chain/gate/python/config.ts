@@ -1,5 +1,4 @@
 // The indexes of the user's own configuration.
-import { decode } from 'ini';
 import { at, listAt, type Table, tableAt, textAt, textsAt } from '../../../fields.ts';
 import { readText } from '../../../files.ts';
 import { parseDocument } from '../../documents.ts';
@@ -7,6 +6,7 @@ import { type Network, networkOf } from '../../http.ts';
 import { NotScanned } from '../../not-scanned.ts';
 import { type Job, withoutLogin } from '../plan.ts';
 import { askDefault } from '../scratch.ts';
+import { pipConfig } from './pip-settings.ts';
 
 export interface IndexAddress {
   /** May hold a login. */
@@ -49,29 +49,6 @@ export function uvIndexes(uv: Table): IndexAddress[] {
     ...addresses(false, ...textsAt(table, 'extra-index-url'), ...textsAt(table, 'find-links')),
   ]);
   return [...named, ...plain].filter(({ url }) => /^https?:/i.test(url));
-}
-
-/** pip's settings from one file, where a value may go on over indented lines. */
-export function pipSettings(text: string | undefined): Table {
-  const sections = decode((text ?? '').replace(/\r?\n[ \t]+(?=\S)/g, ' ').replace(/^([\w-]+) *:/gm, '$1='));
-  const entries = Object.entries({ ...tableAt(sections, 'global'), ...tableAt(sections, 'install') });
-  return Object.fromEntries(entries.map(([key, value]) => [key.replaceAll('_', '-'), value]));
-}
-
-function pipConfig({ env, call: { places } }: Job): Table {
-  const inHome = ['.pip/pip.conf', 'Library/Application Support/pip/pip.conf'].map((path) => `${places.home}/${path}`);
-  const files = [
-    '/etc/xdg/pip/pip.conf',
-    '/etc/pip.conf',
-    ...inHome,
-    `${env.XDG_CONFIG_HOME ?? `${places.home}/.config`}/pip/pip.conf`,
-    env.PIP_CONFIG_FILE,
-  ];
-  const variables = Object.entries(env).flatMap(([name, value]) =>
-    name.startsWith('PIP_') && value ? [[name.slice(4).toLowerCase().replaceAll('_', '-'), value]] : [],
-  );
-  const stored = env.PIP_CONFIG_FILE === '/dev/null' ? [] : files.map((path) => pipSettings(path && readText(path)));
-  return Object.assign({}, ...stored, Object.fromEntries(variables));
 }
 
 async function publicIndex(job: Job): Promise<string> {

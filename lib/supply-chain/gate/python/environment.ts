@@ -9,7 +9,8 @@ export interface VirtualEnvironment {
   folder: string;
   /** `3.12` */
   python: string | undefined;
-  installed: Package[];
+  /** `record` is the package's `.dist-info` folder. */
+  installed: (Package & { record: string })[];
 }
 
 function folderOf(root: string | undefined, { install, inputs, call, env }: Job): string | undefined {
@@ -46,10 +47,13 @@ export function environmentOf(root: string | undefined, job: Job): VirtualEnviro
   const lib = inputs.exists(`${folder}/pyvenv.cfg`)
     ? call.disk.namesIn(`${folder}/lib`).find((name) => /^python\d+\.\d+/.test(name))
     : undefined;
-  const names = lib ? call.disk.namesIn(`${folder}/lib/${lib}/site-packages`) : [];
-  const installed = names.flatMap((entry): Package[] => {
+  const site = `${folder}/lib/${lib}/site-packages`;
+  const names = lib ? call.disk.namesIn(site) : [];
+  const installed = names.flatMap((entry): VirtualEnvironment['installed'] => {
     const [, name, version] = /^([\w.]+)-([\w.!+]+)\.dist-info$/.exec(entry) ?? [];
-    return name && version ? [{ ecosystem: 'PyPI', name: normalName('PyPI', name), version }] : [];
+    return name && version
+      ? [{ ecosystem: 'PyPI', name: normalName('PyPI', name), version, record: `${site}/${entry}` }]
+      : [];
   });
   return { folder, python: /\d+\.\d+/.exec(lib ?? '')?.[0], installed };
 }

@@ -23,10 +23,10 @@ export function cutoffIn(floor: Floor, name: string): number | undefined {
 }
 
 async function isAtLeast(least: string, { environment }: Project, job: Job): Promise<boolean> {
-  const { client, invocation } = job.install;
+  const { client, action, invocation } = job.install;
   const version =
     (client === 'pip' && environment?.installed.find(({ name }) => name === client)?.version) ||
-    (await askDefault(invocation.program, ['--version'], /(\d+\.\d+)/, job));
+    (await askDefault(action === 'build' ? client : invocation.program, ['--version'], /(\d+\.\d+)/, job));
   return version !== undefined && compare(version, least) >= 0;
 }
 

@@ -1,100 +1,47 @@
 // An install by pip, uv, poetry or pipx.
 import { compare } from '@renovatebot/pep440';
 import { remembered } from '../../../once.ts';
+import { shown } from '../../../text.ts';
 import { NotScanned } from '../../not-scanned.ts';
 import { distinct, isListed, keyOf, normalName, type Package } from '../../packages.ts';
 import {
   type Ecosystem,
-  foreignRegistry,
   type Job,
-  type Objection,
   type Plan,
   type Resolution,
   type Resolved,
   resolutionOf,
   withoutLogin,
 } from '../plan.ts';
-import { type PythonConfig, pythonConfig } from './config.ts';
+import { buildProblems, committedBuild, resolveBuild } from './builds.ts';
+import { pythonConfig } from './config.ts';
 import { cutoffIn, floorOf } from './floor.ts';
+import { olderChoice } from './older.ts';
 import { canonical, Index, type Release } from './package-index.ts';
-import { changesStrategy, problemOf } from './problem.ts';
+import { withPipSettings } from './pip-settings.ts';
+import { problemOf } from './problem.ts';
 import { loadProject, type Project } from './project.ts';
+import { configurationOf, isAmong } from './project-indexes.ts';
 import { poetryRedirects, redirectsFor, repinsFor } from './redirects.ts';
 import { fits, parseRequirement, pinOf, type Requirement } from './requirements.ts';
-import { resolverFor, solve } from './resolver.ts';
-import { indexAt, routesOf } from './routes.ts';
+import { type Problem, resolverFor, solve } from './resolver.ts';
+import { routesOf } from './routes.ts';
+import { isLockEnough, isUpToDate } from './up-to-date.ts';
 import type { Asked } from './wanted.ts';
 
-const isAmong = (url: string, config: PythonConfig): boolean => indexAt(url, config) !== undefined;
 const isSame = (a: Package, b: Package): boolean => a.name === b.name && canonical(a.version) === canonical(b.version);
 const fromRegistry = (item: Package): Resolved => ({ ...item, source: 'registry' });
 
-/** The client would take the lockfile as it is. */
-function isLockEnough(project: Project, job: Job): boolean {
-  const { wanted, locked, lockfile } = project;
-  const { action, options, specs, client } = job.install;
-  if (action === 'frozen' || (wanted.locked.length > 0 && wanted.requirements.length === 0)) return true;
-  if (!lockfile || action !== 'install' || specs.length > 0) return false;
-  if (options.has('--upgrade', '-U', '--upgrade-package', '-P', '--upgrade-group', '--regenerate')) return false;
-  if (options.has('--exclude-newer', '--exclude-newer-package') || changesStrategy(project, job)) return false;
-  // poetry refuses to install from a stale lockfile, but `poetry lock` mends it.
-  const isLocked = (requirement: Requirement): boolean => locked.some((item) => fits(requirement, item));
-  return wanted.requirements.every((item) => isLocked(item) || (client === 'poetry' && item.marker !== ''));
-}
-
-/** `uv run` would install nothing. */
-function isUpToDate(project: Project, job: Job): boolean {
-  const { wanted, locked, environment } = project;
-  if (wanted.requirements.length + wanted.strays.length === 0) return true;
-  const installed = new Map(environment?.installed.map((item) => [item.name, item]));
-  const asksMore = job.install.options.has('--extra', '--all-extras', '--group', '--all-groups', '--only-group');
-  const needed = wanted.requirements.filter(({ marker, onRequest }) => !marker && (!onRequest || asksMore));
-  const current = new Set(
-    locked.filter((item) => installed.get(item.name)?.version === item.version).map(({ name }) => name),
-  );
-  const isStale = ({ name, source }: Resolved): boolean =>
-    source === 'registry' && installed.has(name) && !current.has(name);
-  const isPresent = ({ name }: Requirement): boolean => installed.has(name);
-  return isLockEnough(project, job) && [...needed, ...wanted.strays].every(isPresent) && !locked.some(isStale);
-}
-
-async function configurationOf(
-  { wanted, locked, lockfile }: Project,
-  job: Job,
-): Promise<{ config: PythonConfig; objections: Objection[] }> {
-  const inLock = locked.flatMap(({ source, resolved: url }) =>
-    source === 'registry' && url && lockfile ? [{ file: lockfile, url }] : [],
-  );
-  const named = [
-    ...new Map([...wanted.indexes, ...inLock].map((entry) => [`${entry.file} ${entry.url}`, entry])).values(),
-  ];
-  const trusted = named
-    .filter(({ file }) => job.call.loaded.trusted(file))
-    .map((entry) => ({ isDefault: false, ...entry }));
-  const config = await pythonConfig(trusted, job);
-  const others = named.filter(({ url }) => !isAmong(url, config));
-  // A lockfile made elsewhere names the public index, whichever mirror is used here.
-  const open =
-    others.length > 0
-      ? await pythonConfig([], {
-          ...job,
-          env: { PATH: job.env.PATH, PIP_CONFIG_FILE: '/dev/null', UV_CONFIG_FILE: '/dev/null' },
-        })
-      : config;
-  const foreign = others.filter(({ file, url }) => file !== lockfile || !isAmong(url, open));
-  return {
-    config,
-    objections: foreign.slice(0, 1).map(({ file, url }) => foreignRegistry(job.inputs.shown(file), [url])),
-  };
-}
-
 /** A repository or URL that the last commit both declares and locks is the project's settled choice. */
-async function straysOf({ wanted, committed }: Project, { inputs, install }: Job): Promise<Resolved[]> {
+async function straysOf({ wanted, committed }: Project, job: Job): Promise<Resolved[]> {
+  const { inputs, install } = job;
   const open: Resolved[] = [];
   for (const { name, origin, location, file } of wanted.strays) {
     if (install.action === 'remove' && install.specs.some((spec) => normalName('PyPI', spec) === name)) continue;
     const isLocked = committed.some((item) => item.name === name && item.source !== 'registry');
     if (isLocked && (await inputs.committed(file))?.includes(location.replace(/^git\+/, ''))) continue;
+    const builtWith = file.endsWith('/pyproject.toml') ? await committedBuild(file, job) : [];
+    if (builtWith.some((item) => item.location === location)) continue;
     const via = file ? inputs.shown(file) : 'This command';
     open.push({
       ecosystem: 'PyPI',
@@ -125,7 +72,6 @@ function completed(chosen: readonly Package[], { wanted, locked }: Project, inde
   ];
   return resolutionOf([...chosen.map(fromRegistry), ...strays.map((item) => ({ ...item, version: '' })), ...unseen], {
     gaps,
-    live: true,
   });
 }
 
@@ -135,6 +81,8 @@ async function plan(job: Job): Promise<Plan | undefined> {
   const { locked, environment, wanted } = project;
   // Without an index, only an address in a file still fetches anything.
   if (install.options.has('--no-index') && wanted.strays.length + wanted.indexes.length === 0) return undefined;
+  if (install.action === 'build' && wanted.builds.length + wanted.strays.length + wanted.gaps.length === 0)
+    return undefined;
   if (install.implicit && isUpToDate(project, job)) return undefined;
   if (install.implicit && project.lockfile) project.committed.push(...(await inputs.committedLock(project.lockfile)));
   const { config, objections } = await configurationOf(project, job);
@@ -151,26 +99,32 @@ async function plan(job: Job): Promise<Plan | undefined> {
     (cutoff = Infinity) =>
     (_: string, { published = 0 }: Release): boolean =>
       published <= cutoff;
-  const older = async ({ name, version }: Package, cutoff: number): Promise<string | undefined> =>
-    [...(await index.releases(name)).values()]
-      .filter(
-        (release) =>
-          before(cutoff)(name, release) && /^[\d.]+$/.test(release.version) && compare(release.version, version) < 0,
-      )
-      .map((release) => release.version)
-      .sort(compare)
-      .at(-1);
-  const pinning = (item: Package): Asked | undefined =>
-    wanted.requirements.find(
-      (asked) =>
-        asked.file &&
-        pinOf(asked) &&
-        fits(asked, item) &&
-        !install.specs.some((spec) => parseRequirement(spec).name === item.name),
-    );
+  const builds = await buildProblems(project, problem, job);
+  const settled = new Set([...project.committed, ...(environment?.installed ?? [])].map(keyOf));
+  const oldEnough =
+    (cutoff: number) =>
+    (name: string, release: Release): boolean => {
+      const item = { ecosystem: 'PyPI', name, version: release.version } as const;
+      return (
+        before(cutoff)(name, release) || settled.has(keyOf(item)) || isListed(item, call.policy.supplyChain.ageExempt)
+      );
+    };
+  const choices = new Map<Problem, Promise<Package[]>>();
+  const older = async ({ name, version }: Package, cutoff: number): Promise<string | undefined> => {
+    const own = builds.find(({ added }) => added.some((item) => item.name === name)) ?? problem;
+    const chosen = await remembered(choices, own, () => olderChoice(own, index, oldEnough(cutoff), job));
+    return chosen.find((item) => item.name === name && item.version !== version)?.version;
+  };
+  const isNamed = ({ name }: Asked): boolean => install.specs.some((spec) => parseRequirement(spec).name === name);
+  const inFiles = [
+    ...wanted.requirements.filter((item) => item.file && !isNamed(item)),
+    ...[wanted.constraints, wanted.overrides, ...wanted.builds.map(({ requirements }) => requirements)].flat(),
+  ];
+  const pinning = (item: Package): Asked | undefined => inFiles.find((asked) => pinOf(asked) && fits(asked, item));
   return {
     key: [
       problem,
+      builds,
       [...routes.tiers, ...routes.homes].map((list) => list.map(withoutLogin)),
       routes.goesOn,
       floor,
@@ -185,7 +139,6 @@ async function plan(job: Job): Promise<Plan | undefined> {
     installed: async (packages) =>
       packages.filter((item) => environment?.installed.some((other) => isSame(item, other))),
     async resolve() {
-      if (isLockEnough(project, job)) return resolutionOf([...strays, ...locked]);
       if (install.action === 'update' && install.into === 'global' && !install.specs[0])
         throw new NotScanned('it does not name the tools that it installs');
       // Only uv gives up what it has locked for its floor.
@@ -194,9 +147,16 @@ async function plan(job: Job): Promise<Plan | undefined> {
       const serve = index.serve(
         (name, release) => before(cutoffIn(floor, name))(name, release) || isKept(name, release),
       );
-      const chosen = problem.requirements.length > 0 ? await solve(problem, index, serve, job) : [];
-      const resolution = completed(chosen, project, index);
-      return { ...resolution, packages: [...strays, ...resolution.packages] };
+      const parts = [
+        isLockEnough(project, job)
+          ? resolutionOf(locked)
+          : completed(await solve(problem, index, serve, job), project, index),
+      ];
+      for (const build of builds) parts.push(await resolveBuild(build, index, serve, job));
+      return resolutionOf([...strays, ...parts.flatMap(({ packages }) => packages)], {
+        gaps: parts.flatMap(({ gaps }) => gaps),
+        live: builds.length > 0 || !isLockEnough(project, job),
+      });
     },
     async named() {
       const picks = problem.requirements.map(async (requirement): Promise<Resolved[]> => {
@@ -228,8 +188,10 @@ async function plan(job: Job): Promise<Plan | undefined> {
     },
     older,
     placeOf(item) {
-      const file = pinning(item)?.file;
-      return file ? inputs.shown(file) : install.into === 'project' ? 'pyproject.toml' : 'the requirements';
+      const files = inFiles.filter(({ name, specifier }) => name === item.name && specifier).map(({ file }) => file);
+      const fallback = install.into === 'project' ? 'pyproject.toml' : (install.files[0] ?? 'the requirements');
+      const hashes = files.some((file) => inputs.text(file)?.includes('--hash')) ? ", with that version's hashes" : '';
+      return ([...new Set(files)].map((file) => inputs.shown(file)).join(' and ') || shown(fallback)) + hashes;
     },
     async redirects(young, cutoff) {
       const pinned = young.flatMap((item) => pinning(item) ?? []);
@@ -238,13 +200,7 @@ async function plan(job: Job): Promise<Plan | undefined> {
         return version ? [{ ...asked, specifier: `==${version}` }] : [];
       });
       if (pinned.length > 0) return repinsFor((await Promise.all(repins)).flat(), cutoff, project, job);
-      const settled = new Set([...project.committed, ...(environment?.installed ?? [])].map(keyOf));
-      const isOffered = (name: string, release: Release): boolean => {
-        const item = { ecosystem: 'PyPI', name, version: release.version } as const;
-        return (
-          before(cutoff)(name, release) || settled.has(keyOf(item)) || isListed(item, call.policy.supplyChain.ageExempt)
-        );
-      };
+      const isOffered = oldEnough(cutoff);
       const isNamedPin = (item: Requirement): boolean =>
         install.specs.some((spec) => parseRequirement(spec).name === item.name) &&
         young.some((other) => pinOf(item) && fits(item, other));
@@ -270,5 +226,5 @@ async function plan(job: Job): Promise<Plan | undefined> {
 export const PYTHON: Ecosystem = {
   offRegistry: ({ specs }) => specs.filter((spec) => ['git', 'url'].includes(parseRequirement(spec).origin)),
   isOwnRegistry: async (url, _, job) => /^https?:/.test(url) && isAmong(url, await pythonConfig([], job)),
-  plan,
+  plan: (job) => plan(withPipSettings(job)),
 };

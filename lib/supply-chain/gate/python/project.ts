@@ -4,10 +4,11 @@ import { at, type Table, tableAt, textAt } from '../../../fields.ts';
 import { upwardsFrom } from '../../../paths.ts';
 import { parseDocument } from '../../documents.ts';
 import type { Locked } from '../../lockfiles/index.ts';
+import { normalName } from '../../packages.ts';
 import { lockedIn } from '../inputs.ts';
 import { type Job, Refusal } from '../plan.ts';
-import { pipSettings } from './config.ts';
 import { environmentOf, type VirtualEnvironment } from './environment.ts';
+import { pipSettings } from './pip-settings.ts';
 import { parseRequirement } from './requirements.ts';
 import { Wanted } from './wanted.ts';
 
@@ -47,7 +48,23 @@ async function addNamed(wanted: Wanted, { install }: Job): Promise<void> {
   for (const file of options.values('--constraint', '--constraints', '-c'))
     await wanted.addNested(file, '', wanted.constraints);
   for (const file of options.values('--override', '--overrides')) await wanted.addNested(file, '', wanted.overrides);
+  for (const file of options.values('--build-constraint', '--build-constraints', '-b'))
+    await wanted.addNested(file, '', wanted.buildConstraints);
   for (const group of into === 'project' ? [] : options.values('--group')) await wanted.addGroup(group, folder);
+}
+
+/** What `uv build` and its kin build: their folder, or members of its workspace. */
+async function addBuilt(wanted: Wanted, job: Job): Promise<void> {
+  const { install, inputs, call } = job;
+  const folder = call.disk.resolve(install.folder);
+  const roots = await rootsOf(folder, job);
+  for (const path of roots) await wanted.noteProject(path);
+  const member = wanted.locals.get(normalName('PyPI', install.options.value('--package') ?? ''));
+  const own = install.client === 'poetry' ? roots : [member ?? folder];
+  for (const path of install.options.has('--all-packages', '--all') ? wanted.locals.values() : own)
+    await wanted.addBuild(path);
+  if (!inputs.exists(folder) && wanted.builds.length === 0)
+    wanted.gaps.push(`what building ${inputs.shown(folder)} needs`);
 }
 
 export async function loadProject(job: Job): Promise<Project> {
@@ -58,6 +75,7 @@ export async function loadProject(job: Job): Promise<Project> {
   const roots = folder ? await rootsOf(folder, job) : [];
   const [root] = roots;
   for (const path of roots) await wanted.addProject(path, [], true);
+  if (install.action === 'build') await addBuilt(wanted, job);
   await addNamed(wanted, job);
 
   // uv reads the nearest settings for `uv pip` too, but not for a tool.
@@ -74,7 +92,7 @@ export async function loadProject(job: Job): Promise<Project> {
 
   const environment = environmentOf(root, job);
   const file = `${environment?.folder}/pip.conf`;
-  const local = environment && install.client === 'pip' ? pipSettings(inputs.text(file)) : {};
+  const local = environment && install.client === 'pip' ? pipSettings([inputs.text(file)], job) : {};
   const urls = ['index-url', 'extra-index-url', 'find-links'].flatMap(
     (key) => textAt(local, key)?.match(/https?:\S+/g) ?? [],
   );

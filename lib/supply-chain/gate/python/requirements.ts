@@ -2,6 +2,7 @@
 import { satisfies } from '@renovatebot/pep440';
 import { PIP_SYNTAX } from '../../../effects/installs/python.ts';
 import type { Environment } from '../../../event.ts';
+import { textAt, textsAt } from '../../../fields.ts';
 import { type Arguments, parseArguments } from '../../../shell/arguments.ts';
 import { normalName, type Package } from '../../packages.ts';
 
@@ -23,7 +24,7 @@ const ARCHIVE = /\.(?:whl|zip|tar\.gz|tgz)$/;
 const extrasIn = (list = ''): string[] => list.split(',').flatMap((extra) => extra.trim() || []);
 
 /** Poetry's `^1.2`, `~1.2` and bare `1.2`, and the `latest` of poetry and uvx, as a PEP 440 specifier. */
-export function standardSpecifier(written: string): string {
+function standardSpecifier(written: string): string {
   if (/^(?:\*|latest|)$/.test(written) || written.includes('|')) return '';
   const parts = written.split(',').map((part) => {
     const [, sign, version = ''] = /^\s*(\^|~(?!=)|)\s*(\d\S*)\s*$/.exec(part) ?? [];
@@ -62,6 +63,19 @@ export function parseRequirement(line: string): Requirement {
   if (after !== undefined && /[/:]|^\./.test(after)) return located(name, extrasIn(extras), after, marker);
   const specifier = after === undefined ? rest.replace(/[()\s]/g, '') : standardSpecifier(after);
   return { name, extras: extrasIn(extras), specifier, marker, origin: 'registry', location: '' };
+}
+
+/** An entry of poetry's dependency tables, or of `tool.uv.sources`. */
+export function fromPoetry(name: string, value: unknown): Requirement {
+  const remote = textAt(value, 'git') ? `git+${textAt(value, 'git')}` : textAt(value, 'url');
+  const location = remote ?? (textAt(value, 'path') && `file:${textAt(value, 'path')}`);
+  const specifier = standardSpecifier(textAt(value) ?? textAt(value, 'version') ?? '');
+  const marker = textAt(value, 'markers') ?? '';
+  return {
+    ...parseRequirement(location ? `${name} @ ${location}` : name + specifier),
+    extras: textsAt(value, 'extras'),
+    marker,
+  };
 }
 
 /** One line, whatever the parts held. */

@@ -99,13 +99,14 @@ async function withPip(pip: string, problem: Problem, scratch: Scratch): Promise
 /** The command's own kind of resolver where there is one, else the other. */
 export function resolverFor(job: Job): { program: string; isUv: boolean } | undefined {
   const { client, invocation } = job.install;
-  const pips = [...(client === 'pip' ? [invocation.program] : []), 'pip3', 'pip'];
+  const pips = [...(/^pip[\d.]*$/.test(invocation.program) ? [invocation.program] : []), 'pip3', 'pip'];
   const names = client === 'uv' || client === 'poetry' ? ['uv', ...pips] : [...pips, 'uv'];
   const program = names.map((name) => ownProgram(name, job)).find(Boolean);
   return program ? { program, isUv: program.endsWith('/uv') } : undefined;
 }
 
 export async function solve(problem: Problem, index: Index, serve: Serve, job: Job): Promise<Package[]> {
+  if (problem.requirements.length === 0) return [];
   const resolver = resolverFor(job);
   if (!resolver) throw new NotScanned('neither uv nor pip is on PATH outside the project');
   return inScratch(job, serve, async (scratch) => {
