@@ -16,6 +16,8 @@ export interface Session {
   unattended: boolean;
   /** The host keeps an asked call from running until a person approves it. */
   holdsAsk: boolean;
+  /** The call is a subagent's, whose background work may be ended when it answers. */
+  subagent?: boolean;
 }
 
 export interface TextEdit {

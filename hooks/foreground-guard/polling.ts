@@ -11,9 +11,12 @@ import { oneLook, watching } from './watchers.ts';
 
 const IN_BACKGROUND = 'Run it in the background (run_in_background, or a trailing &), or bound it with `timeout 30 …`.';
 const WAIT_ELSEWHERE = `Check once now and go on with other work. To wait, use the background (run_in_background or the Monitor tool), or bound the wait: \`timeout 60 bash -c '…'\`.`;
+const WAIT_HERE = `A subagent's background work can end with its answer, so wait here, with a bound: \`timeout 100 bash -c '…'\`. Repeat that if it runs out.`;
 // Running these twice asks nothing twice.
 const NO_QUESTION = /^(?:|:|true|false|echo|printf|date|cd|export|set|source|\.|wait|sleep|touch|mkdir|rm|cp|mv|tee)$/;
 const CHANGES = /^(?:restart|reload|start|stop|up|apply|commit)$/;
+
+const howToWait = (usually: string, { event }: Call): string => (event.subagent ? WAIT_HERE : usually);
 
 const isSleep = ({ program }: Invocation): boolean => program === 'sleep';
 const lengthOf = ({ args }: Invocation): number =>
@@ -75,9 +78,8 @@ export const POLLING_RULES: Rule[] = [
       if (asksForHelp(invocation) || !holdsSession(invocation, call)) return;
       const look = from === undefined ? undefined : oneLook(invocation, from);
       const isWhole = look && isLiteral(look) && shown(look, 200) === look;
-      const instead = isWhole
-        ? `Take one look with \`${look}\`. Need to keep watching? ${IN_BACKGROUND}`
-        : IN_BACKGROUND;
+      const wait = howToWait(IN_BACKGROUND, call);
+      const instead = isWhole ? `Take one look with \`${look}\`. Need to keep watching? ${wait}` : wait;
       return finding(
         `${commandShown(invocation, call)} keeps watching, and holds the session while it does.`,
         instead,
@@ -100,7 +102,11 @@ export const POLLING_RULES: Rule[] = [
     matches: (sleep, call) =>
       sleep.looped &&
       holdsSession(sleep, call) &&
-      finding(`The loop around ${commandShown(sleep, call)} holds the session while it polls.`, WAIT_ELSEWHERE, call),
+      finding(
+        `The loop around ${commandShown(sleep, call)} holds the session while it polls.`,
+        howToWait(WAIT_ELSEWHERE, call),
+        call,
+      ),
   }),
   rule({
     id: 'foreground/long-sleep',
@@ -116,7 +122,11 @@ export const POLLING_RULES: Rule[] = [
       if (seconds < call.policy.foreground.sleepFloorSeconds || asksForHelp(sleep) || !holdsSession(sleep, call))
         return;
       const length = Number.isNaN(seconds) ? 'an unknown time' : `${seconds} s`;
-      return finding(`${commandShown(sleep, call)} leaves the session idle for ${length}.`, WAIT_ELSEWHERE, call);
+      return finding(
+        `${commandShown(sleep, call)} leaves the session idle for ${length}.`,
+        howToWait(WAIT_ELSEWHERE, call),
+        call,
+      );
     },
   }),
   rule({
@@ -131,7 +141,11 @@ export const POLLING_RULES: Rule[] = [
       const repeated = call.invocations.some(isSleep) && repeatedAroundSleep(call);
       return (
         repeated &&
-        finding(`${commandShown(repeated, call)} is repeated around a sleep, which is polling.`, WAIT_ELSEWHERE, call)
+        finding(
+          `${commandShown(repeated, call)} is repeated around a sleep, which is polling.`,
+          howToWait(WAIT_ELSEWHERE, call),
+          call,
+        )
       );
     },
   }),

@@ -54,10 +54,13 @@ export const slowCommand: Rule = rule({
     const needed = [...times.values()].reduce((sum, time) => sum + time, 0);
     const given = action.timeoutMs ?? hostTimeout('BASH_DEFAULT_TIMEOUT_MS', call);
     if (!first || given >= needed) return;
+    const elsewhere = call.event.subagent
+      ? `run it in the background and wait for it before you answer, which can end it: \`timeout 100 bash -c 'until …; do sleep 2; done'\``
+      : 'run it in the background';
     const instead =
       needed > Math.max(hostTimeout('BASH_MAX_TIMEOUT_MS', call), given)
-        ? `A timeout of ${needed} ms is past the host's limit, so run it in the background.`
-        : `Set the timeout of the call to ${needed} ms, or run it in the background.`;
+        ? `A timeout of ${needed} ms is past the host's limit, so ${elsewhere}.`
+        : `Set the timeout of the call to ${needed} ms, or ${elsewhere}.`;
     const subject = commandShown(first, call) + (times.size > 1 ? ', with the slow commands after it,' : '');
     return finding(
       `${subject} needs up to ${needed} ms, and this call would time out after ${given} ms.`,

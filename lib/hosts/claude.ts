@@ -81,6 +81,7 @@ export const claude: Adapter = {
       env,
       unattended: UNATTENDED_MODES.has(payload.permission_mode) || env.CLAUDE_CODE_SESSION_ATTENDED === '0',
       holdsAsk: payload.hook_event_name !== 'PreSkillShellCommand',
+      subagent: Boolean(payload.agent_id),
     };
     return claudeShapedEvent(kind, session, payload, CLAUDE_TOOLS);
   },

@@ -94,3 +94,18 @@ test('an override leaves a finding with its reason, for the log', async () => {
   assert.equal(verdict, 'pass');
   assert.match(JSON.stringify(findings), /FOREGROUND_GUARD_OVERRIDE: demo/);
 });
+
+test('a subagent is told to wait before it answers, in a way that passes', () => {
+  const said = (command, more) => {
+    const payload = { ...world.payloadOf(under({ slow }, command)), ...more };
+    return world.hook(payload).stdout;
+  };
+  const subagent = { agent_id: 'a1', agent_type: 'Explore' };
+  for (const command of ['tail -f a.log', 'sleep 30', 'while :; do sleep 1; done', 'ls; sleep 1; ls', 'make e2e']) {
+    assert.match(said(command, subagent), /"deny".*answer.*timeout 100 bash -c/, command);
+    assert.doesNotMatch(said(command, subagent), /run_in_background|Monitor/, command);
+    // A main thread that was started with --agent has a type too.
+    assert.match(said(command, { agent_type: 'Explore' }), /^(?!.*timeout 100).*"deny".*background/, command);
+  }
+  assert.equal(said(`timeout 100 bash -c 'until test -f done; do sleep 2; done'`, subagent), '');
+});
