@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { test } from 'node:test';
 import { riskOf } from '../lib/cli/health/allow-rules.ts';
 import { recordFired } from '../lib/hook-fired-log.ts';
@@ -153,4 +154,22 @@ test('slash commands pre-approve only what loosens nothing, and expand no shell'
   for (const command of ['off', 'allow 3fa9c2d1', 'trust', 'trees ignore .', 'integrity accept']) {
     assert.equal((await world.judge(`parapet ${command}`)).verdict, 'deny', command);
   }
+});
+
+test('status does not call a host on whose hooks cannot run', (t) => {
+  const { world } = setUp(t);
+  world.cli(['install', 'claude']);
+  world.write('.claude/settings.local.json', '{"disableAllHooks": true}');
+  assert.match(world.cli(['status']).stdout, /is not working in any host.*Claude Code: not working\. disableAllHooks/s);
+});
+
+test('a Codex session is guarded only if this very call was judged', (t) => {
+  const { world, run } = setUp(t);
+  const firing = { host: 'codex', sessionId: 's', callId: 'c', event: 'before-tool', project: '', guards: [] };
+  recordFired(`${world.home}/.parapet`, firing);
+  // As in its sandbox, no process can be seen.
+  const PATH = `${dirname(world.write('~/bin/ps', '#!/bin/sh\n', 0o755))}:${world.env.PATH}`;
+  const guarded = (CODEX_SESSION_ID, CODEX_TOOL_CALL_ID) =>
+    run(['status'], { env: { PATH, CODEX_SESSION_ID, CODEX_TOOL_CALL_ID } }).session?.guarded;
+  assert.deepEqual([guarded('s', 'c'), guarded('s', 'later'), guarded('other', 'c')], [true, undefined, false]);
 });

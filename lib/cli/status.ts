@@ -5,17 +5,31 @@ import { runningEngine } from '../engine/stop.ts';
 import { statOf } from '../files.ts';
 import { frictionOf } from '../history/friction.ts';
 import { lastFired } from '../hook-fired-log.ts';
-import { HOST_NAMES } from '../hosts/files.ts';
+import { HOST_NAMES, HOSTS } from '../hosts/files.ts';
 import { displayPath } from '../paths.ts';
 import { projectPolicyPath, userPolicyPath } from '../policy/load.ts';
 import { headline, standings } from '../supply-chain/watch/summary.ts';
 import { counted, shown } from '../text.ts';
 import { DAY_MS, isoOf, minuteOf } from '../times.ts';
 import { offState } from '../verdict/overrides.ts';
-import { hostStatus } from '../wiring/status.ts';
+import { type ThisSession, thisSession } from '../watching/this-session.ts';
+import { type HostStatus, hostProblems, hostStatus } from '../wiring/status.ts';
 import { contextHere } from './context.ts';
 import { ago, fields, figure } from './layout.ts';
 import { examples, paint, print, printJson } from './output.ts';
+
+function standingOf(hosts: (HostStatus & { problems: string[] })[], session: ThisSession | undefined): string {
+  if (hosts.some(({ state, problems }) => state === 'on' && problems.length === 0))
+    return session?.guarded === false
+      ? paint('yellow', 'wired, but not running in this session')
+      : paint('green', 'on');
+  const isBroken = hosts.some(({ problems }) => problems.length > 0);
+  const cure = isBroken || hosts.some(({ state }) => state === 'off') ? 'doctor' : 'install';
+  const lack = session?.guarded
+    ? 'on in this session, but not wired for later ones'
+    : `not ${isBroken ? 'working in' : 'wired into'} any host`;
+  return paint('yellow', `${lack}: run \`parapet ${cure}\``);
+}
 
 async function status({ json }: { json?: boolean }): Promise<void> {
   const context = contextHere();
@@ -23,9 +37,17 @@ async function status({ json }: { json?: boolean }): Promise<void> {
   const { state } = places;
   const { version } = manifest;
   const off = offState(state);
-  const hosts = HOST_NAMES.map((host) => hostStatus(host, { ...places, env: process.env }))
-    .filter(({ present, state }) => present || state !== 'not installed')
-    .map((host) => ({ ...host, lastFired: lastFired(state, { where: ['host', host.host] })?.time }));
+  const where = { ...places, env: process.env };
+  const session = thisSession(state, where);
+  const hosts = await Promise.all(
+    HOST_NAMES.map((host) => hostStatus(host, where))
+      .filter(({ present, state }) => present || state !== 'not installed')
+      .map(async (each) => ({
+        ...each,
+        problems: await hostProblems(each.host, where),
+        lastFired: lastFired(state, { where: ['host', each.host] })?.time,
+      })),
+  );
   const inMode = (mode: string): string[] =>
     guards.map(({ name }) => name).filter((name) => policy.guards[name] === mode);
   const modes = { on: inMode('on'), observe: inMode('observe'), off: inMode('off') };
@@ -41,6 +63,7 @@ async function status({ json }: { json?: boolean }): Promise<void> {
       on: !off,
       offUntil: isoOf(off?.until),
       project: places.project,
+      session: session ?? null,
       hosts: hosts.map((host) => ({ ...host, lastFired: isoOf(host.lastFired) })),
       guards: modes,
       policy: { files, problems, loosened },
@@ -49,11 +72,12 @@ async function status({ json }: { json?: boolean }): Promise<void> {
       engine: engine ?? null,
     });
   }
-  const hostLines = hosts.map(({ title, state, via, lastFired }) =>
-    state === 'on'
-      ? `${title}: on (${via}), ${lastFired ? `last fired ${ago(lastFired)}` : 'not fired yet'}`
-      : `${title}: ${paint('yellow', state)}`,
-  );
+  const hostLines = hosts.map(({ title, state, via, problems, lastFired }) => {
+    const fired = lastFired ? `, last fired ${ago(lastFired)}` : '';
+    if (problems.length > 0) return `${title}: ${paint('red', 'not working')}. ${shown(problems.join(' '), 1000)}`;
+    if (state === 'on') return `${title}: on (${via})${fired || ', not fired yet'}`;
+    return `${title}: ${paint('yellow', state === 'off' ? state : 'not wired')}${fired}`;
+  });
   const exceptions = (['observe', 'off'] as const).flatMap((mode) =>
     modes[mode].length > 0 ? [`${mode}: ${modes[mode].join(', ')}`] : [],
   );
@@ -61,12 +85,12 @@ async function status({ json }: { json?: boolean }): Promise<void> {
   const broken =
     problems.length > 0 ? [paint('red', `${counted(problems.length, 'problem')}: see \`parapet doctor\``)] : [];
   const infected = malware > 0 ? paint('red', '; MALWARE: see `parapet rescan`') : '';
-  const isWired = hosts.some((host) => host.state === 'on');
-  const standing = isWired ? paint('green', 'on') : paint('yellow', 'not wired into any host: run `parapet install`');
+  const guarded = session?.guarded ? paint('green', 'is guarded') : paint('red', 'is NOT guarded');
   print(
-    `Parapet ${version} is ${off ? paint('red', `OFF until ${off.until ? minuteOf(off.until) : 'you run `parapet on`'}`) : standing}.`,
+    `Parapet ${version} is ${off ? paint('red', `OFF until ${off.until ? minuteOf(off.until) : 'you run `parapet on`'}`) : standingOf(hosts, session)}.`,
     '',
     ...fields([
+      ['Session', session && `This ${HOSTS[session.host].title} session ${guarded}`],
       ['Hosts', hostLines.join('\n') || 'none found'],
       ['Guards', [`${modes.on.length} on`, ...exceptions].join('; ')],
       ['Policy', [layers, ...loosened, ...broken].join('\n')],

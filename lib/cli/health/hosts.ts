@@ -5,6 +5,7 @@ import { findTranscripts, transcriptsFolder } from '../../hosts/transcript.ts';
 import { displayPath } from '../../paths.ts';
 import { counted, shown } from '../../text.ts';
 import { minuteOf } from '../../times.ts';
+import { type ThisSession, thisSession } from '../../watching/this-session.ts';
 import { tallySessions } from '../../watching/unjudged.ts';
 import type { Where } from '../../wiring/index.ts';
 import { hostProblems, hostStatus } from '../../wiring/status.ts';
@@ -19,13 +20,15 @@ function missedSince(time: number, state: string, { home, env }: Where): number 
 
 async function checkHost(host: HostName, state: string, where: Where): Promise<Result[]> {
   const { title, present, via, state: wiring } = hostStatus(host, where);
+  const fired = lastFired(state, { where: ['host', host] });
   if (wiring === 'off') return [warning(`Parapet is switched off in ${title}.`, `parapet on ${host}`)];
   if (wiring === 'not installed') {
-    return present ? [warning(`${title} is here, and is not guarded.`, `parapet install ${host}`)] : [];
+    const past = fired ? ` Hooks last fired in it at ${minuteOf(fired.time)}.` : '';
+    const detail = `${title} is not wired, so its new sessions are not guarded.${past}`;
+    return present ? [warning(detail, `parapet install ${host}`)] : [];
   }
   const problems = await hostProblems(host, where);
   if (problems.length > 0) return problems.map((detail) => problem(detail));
-  const fired = lastFired(state, { where: ['host', host] });
   const restart = `Start a new ${title} session, then run this again.`;
   if (!fired) return [warning(`${title} is wired (${via}), but has not fired yet.`, restart)];
   const missed = host === 'claude' ? missedSince(fired.time, state, where) : 0;
@@ -40,11 +43,27 @@ async function checkHost(host: HostName, state: string, where: Where): Promise<R
   return [ok(`${title} is wired (${via}), and ${last}`)];
 }
 
+function sessionResult({ host, guarded }: ThisSession): Result {
+  const subject = `This ${HOSTS[host].title} session`;
+  if (guarded) return ok(`${subject} is guarded`);
+  return warning(
+    `${subject} is not guarded.`,
+    `Mend what else is listed here, then restart it, or use \`parapet ${host}\`.`,
+  );
+}
+
 export const hosts: Check = async ({ places }, env) => {
   const where = { ...places, env };
   const results = (await Promise.all(HOST_NAMES.map((host) => checkHost(host, places.state, where)))).flat();
   const isWired = HOST_NAMES.some((host) => hostStatus(host, where).state === 'on');
-  return isWired ? results : [problem('No host starts Parapet, so nothing is guarded.', 'parapet install'), ...results];
+  const session = thisSession(places.state, where);
+  const unwired =
+    'No host starts Parapet by itself. Only a session that is given the hooks, as by `parapet claude`, is guarded.';
+  return [
+    ...(session ? [sessionResult(session)] : []),
+    ...(isWired || session?.guarded ? [] : [problem(unwired, 'parapet install')]),
+    ...results,
+  ];
 };
 
 export const allowRules: Check = ({ places }, env) => {
