@@ -46,15 +46,20 @@ const verb =
   (args) =>
     verbs.split(' ').includes(parseArguments(args, { valued }).operands[0] ?? '');
 
-const SYSTEMCTL_OPTIONS = `-H --host -M --machine -t --type -p -P --property -s --signal -n --lines -o --output --root
-  --image --state --job-mode --preset-mode`;
+const unless =
+  (options: string, valued = ''): Registers =>
+  (args) =>
+    !parseArguments(args, { valued }).has(...options.split(' '));
 
-const schedulesOnce: Registers = (args) => !args.some((word) => /^-[lcrdV]$/.test(word));
-const initialisesShell: Registers = (args) => args[0] === 'init' && !args.includes('--reverse');
+const SYSTEMCTL_OPTIONS = `-H --host -M --machine -t --type -p -P --property -s --signal -n --lines -o --output --root
+  --image --state --job-mode --preset-mode --drop-in`;
+
+const schedulesOnce = unless('-l -c -r -d -V', '-f -o -q -t -u');
+const initialisesShell: Registers = (args) => args[0] === 'init' && unless('--reverse -d')(args);
 
 /** Programs that register something to run later, and when they do. */
 const REGISTRARS: Record<string, Registers> = {
-  crontab: (args) => !parseArguments(args, { valued: '-u' }).has('-l', '-T', '-V'),
+  crontab: unless('-l -T -V', '-u'),
   at: schedulesOnce,
   batch: schedulesOnce,
   launchctl: verb('load bootstrap enable submit'),
@@ -62,12 +67,12 @@ const REGISTRARS: Record<string, Registers> = {
   'systemd-run': (args) => args.some((word) => word.startsWith('--on-')),
   loginctl: verb('enable-linger'),
   'update-rc.d': (args) => args.includes('defaults') || args.includes('enable'),
-  defaults: (args) => args[0] === 'write' && args.some((word) => /^Log(?:in|out)Hook$/.test(word)),
+  defaults: (args) => args.includes('write') && args.some((word) => /^Log(?:in|out)Hook$/.test(word)),
   osascript: (args) => args.some((word) => /make (?:new )?login item/.test(word)),
   pm2: verb('startup'),
   conda: initialisesShell,
   mamba: initialisesShell,
-  'ssh-copy-id': (args) => !args.includes('-n'),
+  'ssh-copy-id': unless('-n', '-F -i -o -p -t'),
 };
 
 const scheduler = rule({

@@ -33,7 +33,8 @@ export const CLOUD_RULES: Rule[] = [
       'doctl hcloud linode-cli vultr-cli scw oci ibmcloud openstack civo exo aliyun databricks confluent': [
         '... delete|destroy|terminate|rm|bulk-delete|*-delete',
       ],
-      's3cmd s5cmd mc mcli b2': ['rm|rb|del', 'sync --delete|--delete-removed', 'mirror --remove', 'bucket delete'],
+      s3cmd: ['rm|rb|del !-n', 'sync --delete|--delete-removed !-n'],
+      's5cmd mc mcli b2': ['rm|rb|del', 'sync --delete', 'mirror --remove', 'bucket delete'],
       rclone: ['delete|deletefile|purge|sync|cleanup !-n'],
       'restic borg kopia': ['forget|prune|delete !-n', 'snapshot delete'],
       'vault consul': ['kv? delete|destroy', 'kv metadata delete', 'secrets disable'],

@@ -9,6 +9,7 @@ const RAILS =
 const DJANGO = ['flush|reset_db|reset_schema', 'migrate * zero !--fake|--plan'];
 const ARTISAN = 'migrate:fresh|migrate:reset|migrate:refresh|db:wipe';
 const DOCTRINE = ['doctrine:database:drop|doctrine:schema:drop|d:d:d --force|-f', 'doctrine:fixtures:load !--append'];
+const SCRIPTS = 'db:reset|db:drop|db:wipe|db-reset|db-drop|reset-db|drop-db';
 const TEST_ENVIRONMENT = /^(?:RAILS|RACK|APP|MIX|NODE)_ENV=test(?:ing)?$/;
 
 /** A test database is rebuilt for every run. A named URL may lead anywhere. */
@@ -28,7 +29,7 @@ export const DATABASE_RULES: Rule[] = [
       prisma: ['migrate reset', 'db push --force-reset|--accept-data-loss'],
       'drizzle-kit': ['drop', 'push|push:* --force'],
       supabase: ['db reset', 'migration down'],
-      'rails rake hanami': [`... ${RAILS}`, 'db drop'],
+      'rails rake hanami': [`... ${RAILS} !-T|--tasks|-D|--describe`, 'db drop'],
       'manage.py django-admin': DJANGO,
       'python python3': DJANGO.map((pattern) => `*manage.py ${pattern}`),
       'artisan sail': [`artisan? ${ARTISAN}`],
@@ -48,7 +49,8 @@ export const DATABASE_RULES: Rule[] = [
       goose: ['... reset'],
       atlas: ['schema clean'],
       'wp drush': ['db drop|reset|clean', 'site empty', 'sql-drop|sql:drop'],
-      'npm pnpm yarn bun make just task': ['run? db:reset|db:drop|db:wipe|db-reset|db-drop|reset-db|drop-db'],
+      'npm pnpm yarn bun just task': [`run? ${SCRIPTS}`],
+      make: [`run? ${SCRIPTS} !-n`],
     },
     unless: isTestDatabase,
     stops: [

@@ -22,12 +22,13 @@ const SQL_CLIENTS = new CommandTable({
   'wp rails manage.py': ['db query', 'db|dbconsole|dbshell'],
   aws: ['rds-data|redshift-data|athena execute-statement|start-query-execution'],
 });
-const ATTACHED = /^(?:--[\w-]+=|-[A-Za-z]{0,4}?[ceqQ](?=[A-Za-z]{4,8}\s))/;
-const SCRIPT_FILE = /^(?:--file=|-f|\\ir? |\.read |source |@)?(\S+\.(?:p?sql|cql|m?js));?$/;
+const ATTACHED =
+  /^(?:--[\w-]+=|-[a-z]{0,8}[ceq](?=(?:alter|begin|create|delete|drop|explain|start|truncate|update|with)\s))/i;
+const SCRIPT_FILE = /^(?:--file=|-[1abeqtAX]*f|\\ir? |\.read |source |@)?(\S+\.(?:p?sql|cql|m?js));?$/;
 
 const REDIS_OPTIONS = {
   valued: `-h -p -a -n -u -s -r -i -d -D -t -X --user --pass --pattern --count --cacert --cacertdir --cert --key --sni
-    --tls-ciphers --tls-ciphersuites --show-pushes --pipe-timeout --cluster`,
+    --tls-ciphers --tls-ciphersuites --show-pushes --pipe-timeout --cluster --name`,
   stopAtOperand: true,
 };
 const REDIS_WIPE = /^[ \t]*["']?(?:flushall|flushdb)\b|^eval.*\bredis\.p?call\(["'](?:flush|keys["'],\s?["']\*["'])/im;
@@ -50,8 +51,9 @@ function textsFor(invocation: Invocation, call: Call): string[] {
 /** A database file that is in memory, temporary or not there yet. */
 function isScratch(invocation: Invocation, call: Call): boolean {
   if (!/^(?:sqlite3?|duckdb)$/.test(invocation.program)) return false;
-  const [file = ':memory:'] = parseArguments(invocation.args, SQLITE).operands;
-  if (file === ':memory:' || invocation.args.includes('-readonly')) return true;
+  const args = parseArguments(invocation.args, SQLITE);
+  const [file = ':memory:'] = args.operands;
+  if (file === ':memory:' || args.has('-readonly', '--readonly')) return true;
   return isKnown(file) && !invocation.remote && isTemporary(pathOf(file, invocation, call), call.places);
 }
 

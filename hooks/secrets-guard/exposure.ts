@@ -1,12 +1,14 @@
 // How a call would expose each secret that it touches.
 import type { Call } from '../../lib/call.ts';
 import type { Read, Write } from '../../lib/effects/effect.ts';
+import { CURL } from '../../lib/effects/sends/requests.ts';
 import { groupedBy } from '../../lib/grouping.ts';
 import { perCall } from '../../lib/guard.ts';
 import { isInside } from '../../lib/paths.ts';
 import { keepsSecret, secretAt } from '../../lib/secret-flow/files.ts';
 import { secretOutputs, secretReads, secretsIn } from '../../lib/secret-flow/index.ts';
 import type { Secret } from '../../lib/secret-flow/secret.ts';
+import { parseArguments } from '../../lib/shell/arguments.ts';
 import { isKnown, isLiteral, UNKNOWN } from '../../lib/shell/unknowns.ts';
 
 export interface Exposure {
@@ -92,10 +94,10 @@ function* byTracing(call: Call): Generator<Exposure> {
   let isTracing = false;
   for (const { program, args, script, redirections, outputGoesTo, site } of call.invocations) {
     if (program === 'set' && !script) {
-      const flag = args.find((word) => /^[-+][a-z]*x/.test(word));
+      const flag = args.find((word, at) => /^[-+][a-z]*x/.test(word) || args[at + 1] === 'xtrace');
       isTracing = flag ? flag.startsWith('-') : isTracing;
     }
-    const isVerbose = program === 'curl' && args.some((word) => /^-[sSLkiIf]*v+[sSLkiIf]*$|^--verbose$/.test(word));
+    const isVerbose = program === 'curl' && parseArguments(args, CURL).has('-v', '--verbose');
     if (script || (!isTracing && !isVerbose)) continue;
     const isDiverted =
       redirections.some(({ descriptor }) => descriptor === 2) ||

@@ -43,7 +43,7 @@ function recordInvocation(record: Recording): void {
   // A program that cannot be told, given these very flags, is most likely `$RM`.
   const name = !isKnown(program) && /^-(?:rf|fr)$/.test(args[0] ?? '') ? 'rm' : program;
   for (const row of entryFor(rowsOf, name) ?? [])
-    for (const reading of row.partial ? readingsOf(args, row) : [parseArguments(args, row)])
+    for (const reading of row.partial || row.disputed ? readingsOf(args, row) : [parseArguments(args, row)])
       row.effects(reading, record);
   if (redirections.length === 0) return;
   for (const { direction, descriptor, target } of redirections) {

@@ -5,7 +5,8 @@ import type { Program, Recorder } from './program.ts';
 
 const TAR = {
   valued: `-f --file -C --directory --cd -T -X --exclude --files-from --exclude-from -I --use-compress-program -b -g -F -K
-    -N -V --strip-components --transform --owner --group --mode --mtime --sort --format --add-file`,
+    -N -V --strip-components --transform --owner --group --mode --mtime --sort --format --add-file --xform --warning
+    --exclude-tag --exclude-tag-all --exclude-tag-under --exclude-ignore --exclude-ignore-recursive`,
   switches: '--create --append --update --extract --get --to-stdout --remove-files',
 };
 
@@ -36,13 +37,18 @@ export const ARCHIVERS: Program[] = [
     names: 'tar bsdtar',
     effects(_, record) {
       const args = parseArguments(dashed(record.invocation.args), TAR);
-      const folder = record.target(args.value('-C', '--directory', '--cd') ?? '.').path;
-      if (args.has('-x', '--extract', '--get') && !args.has('-O', '--to-stdout')) unpack(record, folder);
+      // Each `-C` holds for the members after it, and starts from the one before.
+      const folderOf = (member: number): string =>
+        args.options
+          .filter(({ name, at = 0 }) => /^(?:-C|--directory|--cd)$/.test(name) && at <= member)
+          .reduce((from, { value = '.' }) => record.target(absolute(value, from)).path, record.target('.').path);
+      if (args.has('-x', '--extract', '--get') && !args.has('-O', '--to-stdout'))
+        unpack(record, folderOf(args.operands.length));
       if (!args.has('-c', '--create', '-r', '--append', '-u', '--update')) return;
       pack(
         record,
         args.value('-f', '--file'),
-        [...args.operands, ...args.values('--add-file')].map((member) => absolute(member, folder)),
+        [...args.operands, ...args.values('--add-file')].map((member, at) => absolute(member, folderOf(at))),
         args.has('--remove-files'),
       );
     },
@@ -50,6 +56,8 @@ export const ARCHIVERS: Program[] = [
   {
     names: 'zip',
     valued: '-P --password -b --temp-path -n --suffixes -t --from-date -Z --compression-method -s --split-size',
+    // With a letter attached, `-d` chooses what is displayed.
+    attached: '-d',
     effects(_, record) {
       // The patterns after `-x` run up to the next option or a lone `@`.
       let excluding = false;
@@ -58,7 +66,8 @@ export const ARCHIVERS: Program[] = [
         return !excluding && word !== '@';
       });
       const args = parseArguments(words, this);
-      pack(record, args.operands[0], args.operands.slice(1), args.has('-m', '--move'));
+      const takesOut = args.value('-d') === '' || args.has('--delete');
+      pack(record, args.operands[0], takesOut ? [] : args.operands.slice(1), args.has('-m', '--move'));
     },
   },
   {
@@ -76,9 +85,12 @@ export const ARCHIVERS: Program[] = [
   },
   {
     names: 'gzip bzip2 xz zstd',
+    valued: '-o',
     effects(args, record) {
       for (const path of args.operands)
         record.read(path, { use: args.has('-c', '--stdout', '--to-stdout') ? 'print' : 'copy' });
+      for (const path of args.values('-o'))
+        record.write(path, { change: args.has('-f', '--force') ? 'replace' : 'create' });
     },
   },
 ];

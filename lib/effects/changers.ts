@@ -7,7 +7,7 @@ import type { Program, Recorder } from './program.ts';
 
 const isRecursive = (args: Arguments): boolean => args.has('-r', '-R', '--recursive', '-a', '--archive');
 const OUTPUT_OPTION = /^--?(?:o|output|outfile|junit-?xml|(?:cover|cpu|mem)profile)(?:=(.*))?$/s;
-const TARGET_FOLDER = '-t --target-directory -S --suffix';
+const TARGET_FOLDER = '-t --target-directory --suffix';
 /** With one of these, the first operand is already a file. */
 const MODE_OPTIONS: Readonly<Record<string, string[]>> = {
   chmod: ['-r', '-w', '-x', '-N'],
@@ -69,6 +69,27 @@ export function recordMove(args: Arguments, record: Recorder): void {
   }
 }
 
+const copier = (names: string, valued: string): Program => ({
+  names,
+  valued,
+  // A suffix to GNU's, and a switch on macOS.
+  disputed: '-S',
+  switches: '--recursive --archive --no-clobber --no-target-directory --directory --strip',
+  effects(args, record) {
+    if (names === 'install' && args.has('-d', '--directory')) {
+      for (const path of args.operands) record.write(path, { change: 'create', folder: true });
+      return;
+    }
+    for (const [source, destination] of transfers(args, record)) {
+      record.read(source, {
+        use: /^\/dev\/(?:stdout|stderr|tty|fd\/)/.test(destination) ? 'print' : 'copy',
+        recursive: names === 'ditto' || isRecursive(args),
+      });
+      copy(source, destination, record, args.has('-n', '--no-clobber'));
+    }
+  },
+});
+
 export const CHANGERS: Program[] = [
   {
     names: 'rm srm',
@@ -102,34 +123,19 @@ export const CHANGERS: Program[] = [
       }
     },
   },
-  {
-    names: 'cp ditto install',
-    valued: `${TARGET_FOLDER} -m --mode -o --owner -g --group --sparse --no-preserve --strip-program`,
-    switches: '--recursive --archive --no-clobber --no-target-directory --directory --strip',
-    effects(args, record) {
-      if (record.invocation.program === 'install' && args.has('-d', '--directory')) {
-        for (const path of args.operands) record.write(path, { change: 'create', folder: true });
-        return;
-      }
-      for (const [source, destination] of transfers(args, record)) {
-        record.read(source, {
-          use: /^\/dev\/(?:stdout|stderr|tty|fd\/)/.test(destination) ? 'print' : 'copy',
-          recursive: isRecursive(args),
-        });
-        copy(source, destination, record, args.has('-n', '--no-clobber'));
-      }
-    },
-  },
+  copier('cp', `${TARGET_FOLDER} --sparse --no-preserve`),
+  copier('install', `${TARGET_FOLDER} -m --mode -o --owner -g --group --strip-program -B -f -h -l -M -N`),
+  copier('ditto', '--arch --bom --zlibCompressionLevel'),
   {
     names: 'mv',
     switches: '--no-clobber --no-target-directory',
-    valued: TARGET_FOLDER,
+    valued: `${TARGET_FOLDER} -S`,
     effects: recordMove,
   },
   {
     names: 'ln',
     switches: '--symbolic --relative --force --no-dereference --no-target-directory',
-    valued: TARGET_FOLDER,
+    valued: `${TARGET_FOLDER} -S`,
     effects(args, record) {
       const [only = ''] = args.operands;
       for (const [source, link] of args.operands.length === 1 && !args.has('-t', '--target-directory')

@@ -54,6 +54,13 @@ function inputThenOutput({ operands: [input = '-', output] }: Arguments, record:
   if (output) record.write(output);
 }
 
+function inputsToOutput(args: Arguments, record: Recorder): void {
+  const output = args.value('-o', '--output');
+  for (const path of [...args.operands, ...args.values('--input')])
+    if (path !== '-') record.read(path, { use: output ? 'copy' : 'print' });
+  if (output) record.write(output);
+}
+
 export const READERS: Program[] = [
   reads('cat tac rev less more most bat batcat zcat zless bzcat xzcat gzcat view comm colordiff expand look', 'print'),
   reads('head tail', 'print', { valued: '-n -c --lines --bytes --pid' }),
@@ -62,12 +69,12 @@ export const READERS: Program[] = [
   reads('column', 'print', { valued: '-c -s -o --separator' }),
   reads('join', 'print', { valued: '-t -e -o' }),
   reads('nl fold fmt pr strings od hexdump hd', 'print', { counted: '-w -n -N -j' }),
-  reads('iconv', 'print', { valued: '-f -t' }),
+  { names: 'iconv', valued: '-f -t -o --output', effects: inputsToOutput },
   reads('base32 basenc', 'print'),
   reads('split csplit', 'copy', { valued: '-a -b -C -f -l -n' }),
   {
     names: 'docker podman kubectl',
-    valued: '-n --namespace -c --container --context -H -f -p',
+    valued: '-n --namespace -c --container --context -H -f -p -l -s',
     partial: true,
     effects({ operands }, record) {
       const [verb, source = ''] = /^(?:container|compose)$/.test(operands[0] ?? '') ? operands.slice(1) : operands;
@@ -95,12 +102,7 @@ export const READERS: Program[] = [
     names: 'sort shuf base64',
     valued: '-o --output -k -t -S -T -w --input --random-source',
     switches: '--random-sort',
-    effects(args, record) {
-      const output = args.value('-o', '--output');
-      for (const path of [...args.operands, ...args.values('--input')])
-        if (path !== '-') record.read(path, { use: output ? 'copy' : 'print' });
-      if (output) record.write(output);
-    },
+    effects: inputsToOutput,
   },
   {
     names: 'uniq',

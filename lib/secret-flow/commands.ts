@@ -1,7 +1,7 @@
 // Commands that print a secret.
 import type { Environment } from '../event.ts';
 import { isSecretName } from '../secrets.ts';
-import { readingsOf } from '../shell/arguments.ts';
+import { parseArguments, readingsOf } from '../shell/arguments.ts';
 import type { Invocation } from '../shell/invocation.ts';
 import { entryFor } from '../shell/names.ts';
 import { shown } from '../text.ts';
@@ -16,7 +16,7 @@ const SECRET_SETTING = String.raw`\S*(?:[tT]oken|secret\w*|password|_auth)`;
 const ROWS: Partial<Record<Secret['kind'], Row[]>> = {
   'env-file': [['dotenv dotenvx', '^(?:get|list)']],
   credentials: [
-    ['gh glab', `auth (?:token|git-credential get|status .*(?:-t|--show-token))|config get .*${SECRET_SETTING}`],
+    ['gh glab', `auth (?:token|git-credential get|status .*(?:-a?ta?|--show-token))|config get .*${SECRET_SETTING}`],
     ['git', String.raw`credential fill|credential-\S+ .*get`],
     ['gcloud', 'print-(?:access|identity|refresh)-token|secrets versions access|config config-helper'],
     [
@@ -27,7 +27,7 @@ const ROWS: Partial<Record<Secret['kind'], Row[]>> = {
     ['az', 'get-access-token|keyvault secret show|acr credential show|keys list|show-connection-string'],
     [
       'kubectl oc',
-      String.raw`config view .*--(?:raw|flatten)(?:=true)?|create token|whoami (?:-t|--show-token)|get (?:.* )?secrets?(?:/\S+)? (?:.* )?(?:-o ?=?|--output[ =])(?:yaml|json|(?:jsonpath|go-template)\S*data\S*)`,
+      String.raw`config view .*--(?:raw|flatten)(?:=true)?|create token|whoami (?:-t|--show-token)|^(?=(?:.* )?get (?:.* )?(?<!-n |--namespace )(?:\S+,)?secrets?(?:[/,]\S+)?(?: |$))(?:.* )?(?:-[Aw]*o ?=?|--output[ =])(?:yaml|json|(?:jsonpath|go-template)\S*data\S*)`,
       String.raw`\S*\{\.(?:items\S{0,4}\.)?metadata\S*`,
     ],
     [
@@ -81,6 +81,7 @@ const ROWS: Partial<Record<Secret['kind'], Row[]>> = {
 };
 
 const MAX_WORDS = 40;
+const LEADING_OPTIONS = { disputed: '-a -c -f -p', stopAtOperand: true };
 const wholeWords = (words: string): RegExp => new RegExp(words && `(?:^| )(?:${words})(?= |$)`);
 
 const BY_PROGRAM = new Map(
@@ -103,19 +104,22 @@ function variablesPrinted({ program, args }: Invocation): 'all' | readonly strin
   switch (program) {
     case 'printenv':
       return args.every(isFlag) ? 'all' : args;
-    case 'env':
-      return args.every((word, at) => /^-[0u]|^--null|^\w+=/.test(word) || args[at - 1] === '-u') ? 'all' : undefined;
+    case 'env': {
+      const { options, operands } = parseArguments(args, { valued: '-u --unset -C --chdir' });
+      const keepsAll = options.every(({ name }) => /^-[0Cuv]$|^--(?:null|unset|chdir)$/.test(name));
+      return keepsAll && operands.every((word) => /^\w+=/.test(word)) ? 'all' : undefined;
+    }
     case 'set':
       return args.length === 0 ? 'all' : undefined;
     case 'export':
     case 'declare':
     case 'typeset':
       if (args.every((word) => /^-[px]+$/.test(word))) return 'all';
-      return args[0] === '-p' && program !== 'export' ? args : undefined;
-    case 'ps':
-      return /^[auxw]*e[auxw]*$/.test(args[0] ?? '') || args.some((word) => /^-[A-Za-z]*E/.test(word))
-        ? 'all'
-        : undefined;
+      return /^-x?px?$/.test(args[0] ?? '') && program !== 'export' ? args : undefined;
+    case 'ps': {
+      const own = parseArguments(args, { valued: '-C -g -G -o -O -p -q -t -u -U' });
+      return own.has('-E') || own.operands.some((word) => /^[afuxw]*e[afuxw]*[op]?$/.test(word)) ? 'all' : undefined;
+    }
     case 'launchctl':
       return args[0] === 'getenv' ? args.slice(1) : undefined;
     case 'systemctl':
@@ -156,8 +160,8 @@ export function secretPrintedBy(invocation: Invocation, env: Environment): Secre
     return undefined;
   // An argument with blanks in it stays one word, so prose cannot pass for a subcommand.
   const words = args.slice(0, MAX_WORDS).map((word) => word.slice(0, 200).replace(/\s/g, '_'));
-  // Options may stand before the subcommand: `op --account work read`.
-  const after = words[0]?.startsWith('--') ? readingsOf(words, { stopAtOperand: true }) : [];
+  // Options may stand before the subcommand: `op --account work read`, `dotenv -f .env list`.
+  const after = /^--|^-[acfp]$/.test(words[0] ?? '') ? readingsOf(words, LEADING_OPTIONS) : [];
   const lines = [words, ...after.map(({ operands }) => operands).filter(({ length }) => length > 0)].map((each) =>
     each.join(' '),
   );

@@ -58,7 +58,9 @@ function searchHides(invocation: Invocation, { lines, incidental }: Secret): boo
   const search = searchOf(invocation);
   if (!search) return false;
   const { parsed, patterns } = search;
-  if (parsed.has('-q', '-c', '-l', '-L', '--quiet', '--count', '--files-with-matches')) return true;
+  if (parsed.has('-q', '-c', '-l', '--quiet', '--count', '--files-with-matches')) return true;
+  // To rg, `-L` follows links.
+  if (parsed.has('-L') && invocation.program !== 'rg') return true;
   const has = (option: RegExp): boolean => parsed.options.some(({ name }) => option.test(name));
   if (!lines || has(/^-[vf]$|^--(?:invert|file$)/) || (!incidental && has(/^-[ABC\d]$|context$/))) return false;
   // With `-o`, a pattern that stops at the equals sign and cannot run past one prints only names.
@@ -86,15 +88,16 @@ function replacesValues(script: string): boolean {
 export function hides(invocation: Invocation, secret: Secret): boolean {
   const { program, args } = invocation;
   const line = args.slice(0, 20).join(' ');
-  const prefix = /^(?:-c ?(?:1?-)?|--bytes=)(\d+)$/.exec(line)?.[1];
   switch (program) {
     case 'head':
-      return Number(prefix) <= HARMLESS_PREFIX;
-    case 'cut':
-      return (
-        Number(prefix) <= HARMLESS_PREFIX ||
-        (/(?:-d ?|--delimiter=)=/.test(line) && /(?:-f ?|--fields=)1(?: |$)/.test(line))
-      );
+    case 'cut': {
+      const own = parseArguments(args, { valued: '-b --bytes -c --characters -d --delimiter -f --fields -n' });
+      // `head -c -5` prints all but the end, and `cut -c -5` the start.
+      const start = program === 'cut' ? /^(?:1?-)?(\d+)$/ : /^(\d+)$/;
+      const prefix = start.exec(own.value('-b', '--bytes', '-c', '--characters') ?? '')?.[1];
+      const isName = own.value('-d', '--delimiter') === '=' && own.value('-f', '--fields') === '1';
+      return !own.has('--complement', '-n') && (Number(prefix) <= HARMLESS_PREFIX || isName);
+    }
     case 'awk':
       return (
         /-F ?=|FS ?= ?"?=/.test(line) &&

@@ -53,9 +53,12 @@ function opens({ invocation }: Read, below: string, isIgnored: boolean): boolean
   const included = parsed.values('--include', '-g', '--glob').filter((glob) => glob[0] !== '!');
   if (included.length > 0 || parsed.has('-t', '--type')) return included.some(matches);
   if (invocation.program.endsWith('grep')) return true;
-  const unrestricted = parsed.options.filter(({ name }) => name === '-u').length;
-  const seesHidden = unrestricted > 1 || parsed.has('--hidden', '-.');
-  return (seesHidden || !below.includes('/.')) && (!isIgnored || unrestricted > 0 || parsed.has('--no-ignore'));
+  const unrestricted = parsed.options.filter(({ name }) => name === '-u' || name === '--unrestricted').length;
+  const seesHidden = unrestricted > (invocation.program === 'ag' ? 0 : 1) || parsed.has('--hidden', '-.');
+  return (
+    (seesHidden || !below.includes('/.')) &&
+    (!isIgnored || unrestricted > 0 || parsed.has('--no-ignore', '--no-ignore-vcs'))
+  );
 }
 
 export function secretsReachedBy(read: Read, call: Call): Secret[] {

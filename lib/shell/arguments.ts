@@ -8,19 +8,23 @@ export interface Syntax {
   attached?: string;
   /** Options that take the next word only if it is a number, or that do so on some systems: BSD grep's `-C`. */
   counted?: string;
+  /** Short options that take a value in only some versions or subcommands, and are read both ways: cp's `-S`. */
+  disputed?: string;
   /** Other long options. Naming any means that the program accepts abbreviations of the ones named. */
   switches?: string;
   /** Options end at the first operand, as for a wrapper or a program with subcommands. */
   stopAtOperand?: boolean;
   /** `-name` is one option, not a cluster of letters. */
   singleDash?: boolean;
-  /** A long option that is not listed takes the next word. See `readingsOf`. */
+  /** An option that may take the next word does. See `syntaxesFor`. */
   guesses?: boolean;
 }
 
 export interface Option {
   name: string;
   value?: string | undefined;
+  /** How many operands stand before it. */
+  at?: number;
 }
 
 export class Arguments {
@@ -46,10 +50,15 @@ export class Arguments {
 /** Long options that take no value in any of the programs whose tables are partial. */
 const USUAL_SWITCHES = `yes quiet silent verbose debug force help version recursive parallel offline frozen locked isolated
   active dev script module bun rm detach interactive tty stdin privileged init read-only build service-ports workspaces
-  stream dry-run dryrun delete tls all-extras all-groups all-packages`;
+  stream dry-run dryrun delete tls all-extras all-groups all-packages remove-orphans only-show-errors`;
 const IS_A_SWITCH = new RegExp(`^--(?:no-.*|${USUAL_SWITCHES.replace(/\s+/g, '|')})$`);
 
-const mayTakeValue = (word: string): boolean => /^--[\w-]+$/.test(word) && !IS_A_SWITCH.test(word);
+/** Tables list the short options with a value, so another takes only what can be no program or subcommand. */
+function mayTakeValue(name: string, next: string, { disputed, switches }: Syntax): boolean {
+  if (namesIn(disputed).has(name)) return next[0] !== '-';
+  if (switches !== undefined || next[0] === '-') return false;
+  return name[1] === '-' ? !IS_A_SWITCH.test(name) : /^\d+$|^\w+=/.test(next);
+}
 
 const lists = new Map<string, ReadonlySet<string>>();
 
@@ -73,31 +82,32 @@ export function parseArguments(words: readonly string[], syntax: Syntax = {}): A
   const takes = (name: string, next?: string): boolean =>
     valued.has(name) ||
     (counted.has(name) && mayBeNumber(next)) ||
-    (syntax.guesses === true && mayTakeValue(name) && next?.[0] !== '-');
+    (syntax.guesses === true && mayTakeValue(name, next ?? '', syntax));
   const parsed = new Arguments();
   let optionsEnded = false;
   for (let index = 0; index < words.length; index++) {
     const word = words[index] ?? '';
+    const at = parsed.operands.length;
     if (optionsEnded || word.length < 2 || word[0] !== '-') {
       parsed.operands.push(word);
       optionsEnded ||= syntax.stopAtOperand === true;
     } else if (word === '--') {
-      parsed.separator = parsed.operands.length;
+      parsed.separator = at;
       optionsEnded = true;
     } else if (word[1] === '-' || syntax.singleDash) {
       const equals = word.indexOf('=');
       const name = spellOut(equals < 0 ? word : word.slice(0, equals), syntax);
-      if (equals >= 0) parsed.options.push({ name, value: word.slice(equals + 1) });
-      else parsed.options.push({ name, value: takes(name, words[index + 1]) ? words[++index] : undefined });
+      if (equals >= 0) parsed.options.push({ name, at, value: word.slice(equals + 1) });
+      else parsed.options.push({ name, at, value: takes(name, words[index + 1]) ? words[++index] : undefined });
     } else {
       for (let letter = 1; letter < word.length; letter++) {
         const name = `-${word[letter]}`;
         const takesValue = takes(name, word.slice(letter + 1) || words[index + 1]);
         if (takesValue || namesIn(syntax.attached).has(name)) {
-          parsed.options.push({ name, value: word.slice(letter + 1) || (takesValue ? words[++index] : '') });
+          parsed.options.push({ name, at, value: word.slice(letter + 1) || (takesValue ? words[++index] : '') });
           break;
         }
-        parsed.options.push({ name });
+        parsed.options.push({ name, at });
       }
     }
   }
@@ -105,18 +115,17 @@ export function parseArguments(words: readonly string[], syntax: Syntax = {}): A
 }
 
 /**
- * A long option that no table lists may or may not take the next word. The first syntax says that none does, and a
- * second, where there is such an option, that all do. A table that names `switches` lists every option with a value.
+ * An option that is disputed, or that no table lists, may or may not take the next word. The first syntax says that none
+ * does, and a second that all do. A table that names `switches` lists every option with a value.
  */
-export function syntaxesFor<Full extends Syntax>(words: readonly string[], syntax: Full): Full[] {
-  const isUnlisted = (word: string): boolean => mayTakeValue(word) && !namesIn(syntax.valued).has(word);
-  return syntax.switches === undefined && words.some(isUnlisted) ? [syntax, { ...syntax, guesses: true }] : [syntax];
-}
+export const syntaxesFor = <Full extends Syntax>(syntax: Full): Full[] =>
+  syntax.switches === undefined || syntax.disputed ? [syntax, { ...syntax, guesses: true }] : [syntax];
 
 /** Each way in which the words may be meant. A rule should hold if it holds for any. */
 export function readingsOf(words: readonly string[], syntax: Syntax = {}): Arguments[] {
-  const readings = syntaxesFor(words, syntax).map((each) => parseArguments(words, each));
-  return readings.filter(({ operands }, at) => operands.length !== readings[at - 1]?.operands.length);
+  const readings = syntaxesFor(syntax).map((each) => parseArguments(words, each));
+  const sizes = readings.map(({ operands, options }) => `${operands.length} ${options.length}`);
+  return readings.filter((_, at) => sizes[at] !== sizes[at - 1]);
 }
 
 /** The words before `--`, which may be options. */

@@ -7,6 +7,7 @@ import { shown } from '../text.ts';
 import { beforeDashes } from './arguments.ts';
 import type { Invocation } from './invocation.ts';
 import { entryFor } from './names.ts';
+import { valuedLettersOf } from './options.ts';
 import type { Unknowns } from './unknowns.ts';
 
 /** Keys are programs separated by blanks. */
@@ -24,8 +25,6 @@ const TAKES_NO_VALUE = /=|^(?:-[qy]|--(?:quiet|yes|force|debug|verbose))$/;
 // Options that say where to work. Their value may be any word, such as the profile `deploy`.
 const NAMES_A_PLACE =
   /^-(?:[nfpcuxCPF]|pl)$|^--(?:name|namespace|(?:kube-)?context|(?:activate-)?profiles?|projects?|project-name|cluster|user|app|env|stack|config|configuration|file|filter|workspace|prefix|dir|cwd|exclude-task)$/;
-// Short options that usually take a value, which may be attached: the `w` of `-owide` is no option.
-const FROM_A_VALUED_LETTER = /(?<=[ncoul]).*/;
 const DEEPEST_SUBCOMMAND = 24;
 
 function compile(source: string): Pattern[] {
@@ -41,7 +40,7 @@ function compile(source: string): Pattern[] {
   ];
 }
 
-export function hasOption(args: readonly string[], options: readonly string[]): boolean {
+export function hasOption(args: readonly string[], options: readonly string[], program = ''): boolean {
   return args.some((arg, at) => {
     if (arg[0] !== '-') return false;
     const [name = '', value] = arg.split('=', 2);
@@ -53,7 +52,9 @@ export function hasOption(args: readonly string[], options: readonly string[]): 
       }
       if (/^(?:false|none|0)$/.test(value ?? '')) return false;
       if (option.length > 2 || arg[1] === '-') return name === option;
-      return name.slice(1).replace(FROM_A_VALUED_LETTER, '').includes(option.slice(1));
+      // What follows a letter that takes a value is that value: the `w` of `-owide` is no option.
+      const letter = option.slice(1);
+      return [...name.slice(1)].find((each) => each === letter || valuedLettersOf(program).includes(each)) === letter;
     });
   });
 }
@@ -99,17 +100,17 @@ export class CommandTable {
     const own = beforeDashes(args);
     for (const { operands, wanted, unwanted } of patterns) {
       const end = endOfOperands(own, operands);
-      if (end >= 0 && wanted.every((options) => hasOption(own.slice(end), options)) && !hasOption(own, unwanted))
-        return end;
+      if (end < 0 || hasOption(own, unwanted, program)) continue;
+      if (wanted.every((options) => hasOption(own.slice(end), options, program))) return end;
     }
     return undefined;
   }
 }
 
-/** `-h` is a host to some programs, and then has a value. */
+/** `-h` has a value to some programs: a host, or sqlcmd's `-1`. */
 export const asksForHelp = ({ args }: Pick<Invocation, 'args'>): boolean =>
   args[0] === 'help' ||
-  args.some((arg, at) => /^(?:--?help|--usage)$/.test(arg) || (arg === '-h' && (args[at + 1] ?? '-')[0] === '-'));
+  args.some((arg, at) => /^(?:--?help|--usage)$/.test(arg) || (arg === '-h' && /^-(?!\d)/.test(args[at + 1] ?? '-')));
 
 /** For a reason: the command in backticks, short and without secrets. */
 export const commandShown = ({ program, args }: Invocation, { unknowns }: { unknowns: Unknowns }): string =>

@@ -167,11 +167,11 @@ class Expression {
 
 /** The `find` words that select at least what this `fd` does. */
 function fromFd(words: readonly string[]): string[] {
-  const at = words.findIndex((word) => ['-x', '--exec', '-X', '--exec-batch'].includes(word));
-  const args = parseArguments(at < 0 ? words : words.slice(0, at), {
+  const at = words.findIndex((word) => /^-[0aFgHiILpsu]*[xX]$|^--exec(?:-batch)?$/.test(word));
+  const args = parseArguments(at < 0 ? words : words.slice(0, at + 1), {
     valued: `-e --extension -t --type -d --max-depth --min-depth --exact-depth -E --exclude --ignore-file -c --color -j
       --threads -S --size -o --owner --changed-within --changed-before --newer --older --max-results --batch-size
-      --path-separator --and --format --search-path --base-directory`,
+      --changed-after --change-newer-than --change-older-than --path-separator --and --format --search-path --base-directory`,
   });
   const [pattern = '', ...roots] = args.operands;
   const name = args.has('-g', '--glob') ? pattern : /^[\w-]+$/.test(pattern) ? `*${pattern}*` : '*';

@@ -76,7 +76,7 @@ class Launch {
   wrapped(): boolean {
     const { program, args } = this.invocation;
     for (const { wrapper, subcommands } of entryFor(wrappersOf, program) ?? []) {
-      const [first, second] = syntaxesFor(args, wrapper).flatMap((each) => unwrap(args, each, subcommands) ?? []);
+      const [first, second] = syntaxesFor(wrapper).flatMap((each) => unwrap(args, each, subcommands) ?? []);
       if (!first || (wrapper.needs && !first.own.has(...wrapper.needs.split(' ')))) continue;
       if (first.own.has(...(wrapper.inert?.split(' ') ?? []))) return false;
       // After an option that no table lists, the command may start a word later. Only one of the two prints.
@@ -174,7 +174,7 @@ class Launch {
     );
     for (const unknown of mark ? [] : unknowns.within(input)) unknown.many = true;
     // An unknown among known items can move them into other batches, or swallow them in a quote.
-    if (!isKnown(input) && items.some(isKnown))
+    if (listed < 0 && !isKnown(input) && items.some(isKnown))
       batches.push([unknowns.value({ label: 'its input', derivedFrom: input, many: true })]);
     for (const batch of batches) {
       const words = mark
@@ -236,7 +236,7 @@ class Launch {
 export function runInner(shell: Shell, invocation: Invocation, world: World, frame: Frame): boolean {
   const { program, path, args } = invocation;
   const launch = new Launch(shell, invocation, world, frame);
-  if (SHELLS.test(unversioned(program)) || (!isKnown(program) && /^-l?c$/.test(args[0] ?? '')))
+  if (SHELLS.test(unversioned(program)) || (!isKnown(program) && /^-(?:[eil]|il|li)?c$/.test(args[0] ?? '')))
     return launch.newShell();
   if (program === 'xargs' || program === 'parallel') return launch.xargs();
   if (program === 'find' || program === 'fd' || program === 'fdfind') return launch.find();

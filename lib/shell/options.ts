@@ -1,6 +1,26 @@
 // The options that take a value, for programs that have many or whose words are read in more than one place.
 // A value that is taken for an operand would stand in for the host, the destination or the pattern.
 import type { Syntax } from './arguments.ts';
+import { entryFor } from './names.ts';
+
+const VALUED_LETTERS = new Map(
+  Object.entries({
+    cargo: 'CFjpZ',
+    dmesg: 'fFlns',
+    'gradle gradlew sbt': 'bcDgIpPx',
+    gsutil: 'ahjoxyz',
+    journalctl: 'bcDFgMnopStuU',
+    make: 'CfIjloOW',
+    pg_restore: 'dfFhIjLnNpPStTU',
+    rclone: 'f',
+    s3cmd: 'cDm',
+    'semantic-release': 'beprt',
+    tail: 'bcns',
+  }).flatMap(([names, letters]) => names.split(' ').map((name) => [name, letters])),
+);
+
+/** For a program in a table of subcommands, the short options that take a value, or those that usually do. */
+export const valuedLettersOf = (program: string): string => entryFor(VALUED_LETTERS, program) ?? 'clnou';
 
 /** Those that ssh, scp and sftp share. */
 export const SSH_FAMILY = '-c -D -F -i -J -l -o -S';
@@ -77,7 +97,10 @@ export const XARGS: Syntax = {
 
 export const PARALLEL: Syntax = {
   valued: `${BATCHES} -j --jobs -N -C --colsep --nice --header --workdir --wd --halt --joblog --delay --timeout --retries
-    --results --tmpdir --env --load --memfree --block --tagstring --sshlogin --sshloginfile`,
+    --results --tmpdir --env --load --memfree --block --tagstring --sshlogin --sshloginfile --slf --ssh --jl --res
+    --halt-on-error --max-replace-args --block-size --recstart --recend --return --basefile --bf --transferfile --trim
+    --limit --id`,
   attached: '-i',
+  counted: '-l --max-lines',
   stopAtOperand: true,
 };

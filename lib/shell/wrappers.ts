@@ -33,7 +33,7 @@ export interface Wrapper extends Syntax {
   detaches?: boolean;
 }
 
-// Every short option with a value must be listed. A long one that is not is read both ways (see arguments.ts).
+// Every short option with a value must be listed. A long one that is not is read both ways (see `syntaxesFor`).
 const CONTAINER_OPTIONS = `-e --env --env-file -u --user -w --workdir -v --volume -p --publish --name --network --net
   --mount --entrypoint --platform -l --label -m --memory --cpus --add-host --cap-add --cap-drop --device --gpus --restart
   --pull -h --hostname --index -f --file --project-name --project-directory --profile -c --context -H --host -a
@@ -160,10 +160,21 @@ export const WRAPPERS: readonly Wrapper[] = [
   { names: 'op run, aws-vault exec, devbox run', afterDashes: true },
   { names: 'doppler run', valued: '-p -c -t --command', text: '--command', afterDashes: true },
   { names: 'infisical run, mise exec, mise x', valued: '-C -E -c --command', text: '-c --command', afterDashes: true },
-  { names: 'dotenv, dotenv run, dotenvx run, env-cmd', valued: '-e -f -v -c -r --env-file' },
+  {
+    names: 'dotenv, dotenv run, dotenvx run, env-cmd',
+    valued: '-e -f -fk -fv -l -v -c -r --env-file',
+    singleDash: true,
+  },
+  // These print settings, and start nothing.
+  { names: 'dotenv get, dotenv list', valued: '-e -f -q', afterDashes: true },
   { names: 'heroku run', valued: '-a --app -r --remote -s -e', remote: true, joins: true },
-  { names: 'fly ssh console, flyctl ssh console', valued: '-a --app -C --command', text: '-C --command', remote: true },
-  { names: 'railway run', valued: '-s --service -e --environment' },
+  {
+    names: 'fly ssh console, flyctl ssh console',
+    valued: '-a --app -C --command -A -c -g -o -r -t -u',
+    text: '-C --command',
+    remote: true,
+  },
+  { names: 'railway run', valued: '-s --service -e --environment -p' },
   { names: 'bwrap', afterDashes: true },
   { names: 'sandbox-exec', valued: '-p -f -n -D' },
   { names: 'parapet run', valued: '--policy --break-glass-reason' },

@@ -1,7 +1,7 @@
 // HTTP clients.
 import { posix } from 'node:path';
 import { isSecretName } from '../../secrets.ts';
-import type { Arguments } from '../../shell/arguments.ts';
+import type { Arguments, Syntax } from '../../shell/arguments.ts';
 import type { Program, Recorder } from '../program.ts';
 import { recordDownload, recordSend } from './send.ts';
 
@@ -109,28 +109,33 @@ function httpie(args: Arguments, record: Recorder): void {
   for (const path of args.values('-o', '--output')) recordDownload(record, path);
 }
 
+export const CURL: Syntax = {
+  valued: `${CURL_DATA.join(' ')} --data-raw --data-urlencode --url-query -F --form --form-string -T --upload-file
+    -H --header -u --user --oauth2-bearer -b --cookie -c --cookie-jar -A --user-agent -e --referer -X --request --url
+    -o --output --output-dir -D --dump-header --trace --trace-ascii --stderr -w --write-out -K --config --netrc-file
+    -E --cert --cert-type --key --key-type --pass --cacert --capath --ciphers --pinnedpubkey -x --proxy -U --proxy-user
+    --proxy-header --noproxy --socks5 --socks5-hostname -m --max-time --connect-timeout --retry --retry-delay
+    --retry-max-time --max-redirs --max-filesize --limit-rate -r --range -C --continue-at -z --time-cond -y -Y -Q -P -t
+    --resolve --connect-to --interface --unix-socket --proto --proto-redir --tls-max --aws-sigv4 --variable
+    --mail-from --mail-rcpt --request-target --keepalive-time --speed-limit --speed-time --parallel-max --proto-default
+    --abstract-unix-socket --local-port --socks4 --socks4a --preproxy --rate --etag-save --etag-compare --quote
+    --doh-url --dns-servers --proxy-cacert --proxy-cert --proxy-key --crlfile --tls13-ciphers --curves --pubkey --hsts
+    --alt-svc --libcurl --login-options --expect100-timeout --happy-eyeballs-timeout-ms --create-file-mode`,
+  switches: '--get --head --remote-name --remote-name-all --netrc --parallel --keepalive',
+};
+
 export const REQUESTERS: Program[] = [
-  {
-    names: 'curl',
-    valued: `${CURL_DATA.join(' ')} --data-raw --data-urlencode --url-query -F --form --form-string -T --upload-file
-      -H --header -u --user --oauth2-bearer -b --cookie -c --cookie-jar -A --user-agent -e --referer -X --request --url
-      -o --output --output-dir -D --dump-header --trace --trace-ascii --stderr -w --write-out -K --config --netrc-file
-      -E --cert --cert-type --key --key-type --pass --cacert --capath --ciphers --pinnedpubkey -x --proxy -U --proxy-user
-      --proxy-header --noproxy --socks5 --socks5-hostname -m --max-time --connect-timeout --retry --retry-delay
-      --retry-max-time --max-redirs --max-filesize --limit-rate -r --range -C --continue-at -z --time-cond -y -Y -Q -P -t
-      --resolve --connect-to --interface --unix-socket --proto --proto-redir --tls-max --aws-sigv4 --variable
-      --mail-from --mail-rcpt --request-target --keepalive-time --speed-limit --speed-time --parallel-max --proto-default
-      --abstract-unix-socket --local-port --socks4 --socks4a --preproxy --rate --etag-save --etag-compare --quote`,
-    switches: '--get --head --remote-name --remote-name-all --netrc --parallel --keepalive',
-    effects: curl,
-  },
+  { names: 'curl', ...CURL, effects: curl },
   {
     names: 'wget',
     valued: `-O --output-document -P --directory-prefix -o --output-file -a --append-output -i --input-file --header
       --post-data --post-file --body-data --body-file --method --user --password --http-user --http-password -U
       --user-agent --referer -t --tries -T --timeout -w --wait -e --execute -l --level -A --accept -R --reject -D -I -X
       -B -Q --load-cookies --save-cookies --ca-certificate --certificate --private-key --limit-rate --progress
-      --connect-timeout --read-timeout --dns-timeout --waitretry --cut-dirs --domains --quota --config`,
+      --connect-timeout --read-timeout --dns-timeout --waitretry --cut-dirs --domains --quota --config --max-redirect --base
+      --secure-protocol --ca-directory --bind-address --prefer-family --proxy-user --proxy-password --ftp-user
+      --ftp-password --retry-on-http-error --compression --restrict-file-names --default-page --accept-regex
+      --reject-regex --exclude-domains --include-directories --exclude-directories`,
     switches: '--spider --timestamping',
     attached: '-n',
     effects: wget,
@@ -144,7 +149,7 @@ export const REQUESTERS: Program[] = [
   },
   {
     names: 'aria2c',
-    valued: '-o --out -d --dir -x -s -j -i',
+    valued: '-o --out -d --dir -x -s -j -i -k -l -m -t -U --header',
     effects(args, record) {
       for (const url of args.operands) {
         recordSend(record, 'request', url, { method: 'GET' });

@@ -39,8 +39,10 @@ const socat: Program = {
 export const SOCKET_TOOLS: Program[] = [
   {
     names: 'nc ncat netcat nc.traditional nc.openbsd telnet',
-    valued:
-      '-e -c --exec --sh-exec --lua-exec -p -s -w -i -q -x -X -I -O -T -W -G -o -P -M -m -V --wait --proxy --source-port',
+    valued: `-e -c --exec --sh-exec --lua-exec -p -s -w -i -q -x -X -I -T -W -G -K -o -P -m -V --wait --source --source-port
+      --proxy --proxy-type --proxy-auth --ssl-cert --ssl-key --ssl-trustfile --allow --idle-timeout`,
+    // Switches in the macOS version.
+    counted: '-d -M -O',
     effects(args, record) {
       if (args.has('-U', '--unixsock', '-h', '--help')) return;
       const listens = args.has('-l', '--listen');

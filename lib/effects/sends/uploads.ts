@@ -52,7 +52,7 @@ function gh(args: Arguments, record: Recorder): void {
     const assets = noun === 'release' ? rest.slice(1).map((asset) => asset.replace(/#.*/, '')) : [];
     recordSend(record, 'upload', 'github.com', {
       body: args.values('-b', '--body', '-t', '--title', '-n', '--notes'),
-      files: [...args.values('-F', '--body-file', '--notes-file', '--add'), ...assets],
+      files: [...args.values('-F', '--body-file', '--notes-file', '-a', '--add'), ...assets],
     });
   }
 }
@@ -73,10 +73,15 @@ export const UPLOADERS: Program[] = [
       else aws.effects(args, record);
     },
   },
-  bucketTool('gsutil', /^(?:cp|mv|rsync) /, '-h -o -x -a -z -j -s -L'),
-  bucketTool('gcloud', /^storage (?:cp|mv|rsync) /, '--project --account --exclude --content-type --cache-control'),
+  // Before the verb, `-u` and `-i` name a project and an account; after `rsync` they are switches.
+  { ...bucketTool('gsutil', /^(?:cp|mv|rsync) /, '-h -o -x -y -a -z -j -s -L'), disputed: '-u -i' },
+  bucketTool(
+    'gcloud',
+    /^storage (?:cp|mv|rsync) /,
+    '--project --account --exclude --content-type --cache-control -a -j -L -s -x -z',
+  ),
   bucketTool('rclone', /^(?:(?:copy|move)(?:to)?|sync|rcat) /, '--config --exclude --include -f --filter --transfers'),
-  bucketTool('s3cmd', /^(?:put|get|sync) /, '-c --config --exclude --include'),
+  bucketTool('s3cmd', /^(?:put|get|sync) /, '-c --config --exclude --include -D -m'),
   bucketTool('azcopy', /^(?:copy|cp|sync) /, '--exclude-pattern --include-pattern'),
   {
     names: 'az',
@@ -91,8 +96,9 @@ export const UPLOADERS: Program[] = [
     names: 'gh',
     effects(_, record) {
       const { args } = record.invocation;
-      // To `gh pr create`, `-f` is a switch.
-      gh(parseArguments(args, { valued: args[0] === 'pr' ? GH_OPTIONS : `${GH_OPTIONS} -f` }), record);
+      // To `gh pr create`, `-f` is a switch, and only to `gh gist` is `-a` a file.
+      const own = args[0] === 'pr' ? '' : args[0] === 'gist' ? '-f -a' : '-f';
+      gh(parseArguments(args, { valued: `${GH_OPTIONS} ${own}` }), record);
     },
   },
   {
