@@ -4,6 +4,7 @@ import { type Dirent, lstatSync, readdirSync, readlinkSync, realpathSync, type S
 import { basename, dirname } from 'node:path';
 import { attempt } from './attempt.ts';
 import { readText, statOf } from './files.ts';
+import { remembered } from './once.ts';
 import { upwardsFrom } from './paths.ts';
 
 export type Kind = 'file' | 'folder' | 'link' | 'device';
@@ -170,8 +171,8 @@ export class Disk {
 
   private storedKind(path: string): Kind | undefined {
     const { kinds } = this.seen;
-    if (!kinds.has(path)) kinds.set(path, this.system.kindOf(path));
-    return kinds.get(path);
+    // Asking for a path below a file costs an exception.
+    return remembered(kinds, path, () => (kinds.get(dirname(path)) === 'file' ? undefined : this.system.kindOf(path)));
   }
 
   /** The change made to this very path, or else the stored path whose content it holds. */

@@ -34,12 +34,13 @@ export function search(
   root: string,
   disk: Disk,
   visit: (entry: Entry) => { take: boolean; descend: boolean },
+  most: number = MAX_ENTRIES,
 ): Listing {
   const paths: string[] = [];
   const kind = disk.kindOf(root);
   const pending: Entry[] = kind ? [{ path: root, name: baseName(root), kind, depth: 0 }] : [];
   for (const entry of pending) {
-    if (pending.length > MAX_ENTRIES) return { paths, complete: false };
+    if (pending.length > most) return { paths, complete: false };
     const { take, descend } = visit(entry);
     if (take) paths.push(entry.path);
     if (!descend || entry.kind !== 'folder') continue;

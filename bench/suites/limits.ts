@@ -86,10 +86,12 @@ export async function run() {
     'grep -rn total .',
     'rm -rf dist',
     'rm packages/p1/m1/f1.js',
+    'rm README.md',
     'rm -r packages/p1',
     'git reset --hard',
     'find . -name "*.orig" -delete',
     'rm -rf packages',
+    'rm -r packages',
   ];
   table(
     'In a repository of 100,000 files',

@@ -1,11 +1,14 @@
 import type { Call } from '../../lib/call.ts';
-import { type Hit, type Rule, rule } from '../../lib/guard.ts';
+import { type Hit, type Match, type Maybe, type Rule, rule } from '../../lib/guard.ts';
 import { type Loss, lossUnder } from '../../lib/loss/loss.ts';
 import { isInside } from '../../lib/paths.ts';
+import { search } from '../../lib/selection.ts';
 import { isLiteral } from '../../lib/shell/unknowns.ts';
 import { shown } from '../../lib/text.ts';
 import { aboutDeletes, type Doomed, isLocal, SYSTEM_FOLDER } from './doomed.ts';
 import { filesIn, namesOf, recoveryOf } from './preview.ts';
+
+const MOST_PREVIEWED_IN_A_DENY = 10_000;
 
 const isForcedTree = ({ effect }: Doomed): boolean => effect.recursive && effect.force;
 const listed = (doomed: readonly Doomed[], call: Call): string =>
@@ -14,9 +17,11 @@ const listed = (doomed: readonly Doomed[], call: Call): string =>
     call,
   );
 
+const isWorktree = ({ path }: Doomed, { disk }: Call): boolean => disk.kindOf(`${path}/.git`) === 'file';
+
 /** The next step that fits these very files: `git rm` is no help with one that git does not have. */
-function adviceFor(doomed: readonly Doomed[], { files, unrestorable }: Loss, { disk }: Call): string {
-  if (doomed.some(({ path }) => disk.kindOf(`${path}/.git`) === 'file'))
+function adviceFor(doomed: readonly Doomed[], { files, unrestorable }: Loss, call: Call): string {
+  if (doomed.some((each) => isWorktree(each, call)))
     return 'Use `git worktree remove`, which refuses to lose uncommitted work.';
   if (files.length > 0 && unrestorable.length === 0)
     return `Use \`git rm${doomed.some(({ effect }) => effect.recursive) ? ' -r' : ''}\`, which needs no approval.`;
@@ -41,6 +46,24 @@ async function preview(doomed: readonly Doomed[], call: Call): Promise<Hit> {
     instead: adviceFor(doomed, loss, call),
     recoverableBy: isListed ? recoveryOf(paths, loss, call) : undefined,
   };
+}
+
+/** What a tree holds cannot lift a hard deny, so a huge one is neither counted to its end nor put to git. */
+function previewOfDeny(doomed: readonly Doomed[], call: Call): Maybe<Match> {
+  const counted = new Set<string>();
+  const isHuge = doomed.some(({ path }) => {
+    const { paths, complete } = search(
+      path,
+      call.disk,
+      () => ({ take: true, descend: true }),
+      MOST_PREVIEWED_IN_A_DENY,
+    );
+    for (const found of paths) counted.add(found);
+    return !complete || counted.size > MOST_PREVIEWED_IN_A_DENY;
+  });
+  return isHuge && !doomed.some((each) => isWorktree(each, call))
+    ? `Deletes more than ${MOST_PREVIEWED_IN_A_DENY} files and folders (${listed(doomed, call)}).`
+    : preview(doomed, call);
 }
 
 export const DELETES: Rule[] = [
@@ -80,7 +103,7 @@ export const DELETES: Rule[] = [
       'find . -name __pycache__ -exec rm -rf {} +',
       'cd dist && rm -rf *',
     ],
-    matches: aboutDeletes((doomed) => isLocal(doomed) && isForcedTree(doomed), preview),
+    matches: aboutDeletes((doomed) => isLocal(doomed) && isForcedTree(doomed), previewOfDeny),
   }),
   rule({
     id: 'delete/unknown-tree',

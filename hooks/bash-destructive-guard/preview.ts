@@ -1,9 +1,11 @@
+import { dirname } from 'node:path';
 import type { Call } from '../../lib/call.ts';
 import { repositoryAt } from '../../lib/git/repository.ts';
 import type { Hit } from '../../lib/guard.ts';
 import { filesOfAllHosts } from '../../lib/hosts/files.ts';
 import type { Loss } from '../../lib/loss/loss.ts';
-import { baseName, displayPath, isInside } from '../../lib/paths.ts';
+import { remembered } from '../../lib/once.ts';
+import { baseName, displayPath, isInside, upwardsFrom } from '../../lib/paths.ts';
 import { isEnvFileName } from '../../lib/secret-places.ts';
 import { selfRunningAt } from '../../lib/self-running.ts';
 import { aFewOf, counted } from '../../lib/text.ts';
@@ -28,14 +30,18 @@ export function recoveryOf(
   const isOwnWorktree = repository && repository.commonDir === repositoryAt(places.project, disk)?.commonDir;
   const project = isOwnWorktree && !isInside(repository.root, places.project) ? repository.root : places.project;
   const here = { ...places, project };
-  const settings = filesOfAllHosts(here, event.env).map(({ path }) => path.replace(/\/$/, ''));
+  const settings = new Set(filesOfAllHosts(here, event.env).map(({ path }) => path.replace(/\/$/, '')));
+  const folders = new Map<string, boolean>();
+  const isAmongSettings = (folder: string): boolean =>
+    remembered(folders, folder, () => upwardsFrom(folder).some((step) => settings.has(step)));
   const isOrdinary = (path: string): boolean =>
     isInside(path, project) &&
     !path.includes('/.git/') &&
     !isEnvFileName(baseName(path)) &&
     !KEY_FILE.test(path) &&
     !selfRunningAt(path, here, event.env) &&
-    !settings.some((setting) => isInside(path, setting));
+    !settings.has(path) &&
+    !isAmongSettings(dirname(path));
   if (!complete || isInside(home, project) || !paths.every(isOrdinary) || !files.every(isOrdinary)) return undefined;
   return unrestorable.length > 0 ? 'snapshot' : 'git';
 }

@@ -60,7 +60,7 @@ export async function git(cwd: string, args: readonly string[], env: Environment
   const [verb = ''] = args;
   // `config` runs nothing, and must report the settings as they are.
   if (verb === 'config') return spawnGit(cwd, args, env, [], input);
-  if (!READS_THE_WORK_TREE.test(verb) && !args.includes('--modified')) return spawnGit(cwd, args, env, INERT, input);
+  if (!READS_THE_WORK_TREE.test(verb)) return spawnGit(cwd, args, env, INERT, input);
   // Filters have names of the repository's choosing, so each must be looked up to be switched off.
   const keys = (await spawnGit(cwd, ['config', '-z', '--name-only', '--list'], env, [], '')).split('\0');
   const filters = keys

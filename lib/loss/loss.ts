@@ -20,7 +20,9 @@ export interface Loss {
 }
 
 const UNTOLD: Loss = { files: [], unrestorable: [], complete: false };
-const MAX_PATHSPECS = 200;
+// Git holds each file against each of them, so with more it is quicker to ask about everything.
+const MAX_PATHSPECS = 32;
+const STATUS = ['status', '--porcelain', '-z', '--no-renames'];
 
 /** The paths that an effect names, with a selection spelt out. A plain delete takes no folder that holds anything. */
 export function pathsOf(effect: Delete | Write, { disk }: Pick<Call, 'disk'>): { paths: string[]; complete: boolean } {
@@ -29,19 +31,21 @@ export function pathsOf(effect: Delete | Write, { disk }: Pick<Call, 'disk'>): {
   return { paths: effect.recursive ? paths : paths.filter((path) => disk.kindOf(path) !== 'folder'), complete };
 }
 
+/** The files at or under these paths that the index holds as they are now. */
 async function keptByGit(root: string, paths: readonly string[], call: Call): Promise<string[]> {
-  // Without the slash, git would look at every file in the folders beside this one.
-  const pathspecOf = (path: string): string => `:(literal)${path}${call.disk.kindOf(path) === 'folder' ? '/' : ''}`;
-  const pathspecs = paths.length > MAX_PATHSPECS ? [] : paths.map(pathspecOf);
-  const listing = (
-    await gitOnce(call, root, ['ls-files', '-z', '-v', '--cached', '--modified', '--', ...pathspecs])
-  ).split('\0');
-  const changed = new Set(listing.filter((line) => !line.startsWith('H ')).map((line) => line.slice(2)));
-  return listing.filter((line) => !changed.has(line.slice(2))).map((line) => `${root}/${line.slice(2)}`);
+  const pathspecs = paths.length > MAX_PATHSPECS ? [] : paths.map((path) => `:(literal)${path}`);
+  const linesFrom = async (args: string[]) => (await gitOnce(call, root, [...args, '--', ...pathspecs])).split('\0');
+  // `ls-files --modified` would tell both, but looks at files far beyond the pathspecs, and on one thread.
+  const [tracked, status] = await Promise.all([
+    linesFrom(['ls-files', '-z', '-v']),
+    linesFrom([...STATUS, '--ignore-submodules=dirty', '-uno']),
+  ]);
+  const changed = new Set(status.filter((line) => line[1] !== ' ').map((line) => `H ${line.slice(3)}`));
+  // Any other letter marks a conflict, or a file whose changes git was told to overlook.
+  return tracked.filter((line) => line[0] === 'H' && !changed.has(line)).map((line) => `${root}/${line.slice(2)}`);
 }
 
-/** Everything at or under these resolved paths. */
-export async function lossUnder(paths: readonly string[], call: Call): Promise<Loss> {
+async function measureUnder(paths: readonly string[], call: Call): Promise<Loss> {
   const { disk } = call;
   const files = new Set<string>();
   const byRepository = new Map<string, string[]>();
@@ -59,6 +63,12 @@ export async function lossUnder(paths: readonly string[], call: Call): Promise<L
   return { files: [...files], unrestorable: [...files].filter((file) => !kept.has(file)), complete };
 }
 
+const measured = perCall(() => new Map<object | string, Promise<Loss>>());
+
+/** Everything at or under these resolved paths. A guard and the snapshot after it share the walk. */
+export const lossUnder = (paths: readonly string[], call: Call): Promise<Loss> =>
+  remembered(measured(call), paths.join('\0'), () => measureUnder(paths, call));
+
 async function discarded(effect: Discard, call: Call): Promise<Loss> {
   const { path, pathspecs, spares = [], saved = [] } = effect;
   const root = findRepository(path, call.disk)?.root;
@@ -69,16 +79,7 @@ async function discarded(effect: Discard, call: Call): Promise<Loss> {
     wantsOthers ? (effect.sparesFolders ? '-unormal' : '-uall') : '-uno',
     ...(loses.includes('ignored') ? ['--ignored=matching'] : []),
   ];
-  const args = [
-    'status',
-    '--porcelain',
-    '-z',
-    '--no-renames',
-    '--ignore-submodules=all',
-    ...options,
-    '--',
-    ...(pathspecs.every(isKnown) ? pathspecs : []),
-  ];
+  const args = [...STATUS, '--ignore-submodules=all', ...options, '--', ...(pathspecs.every(isKnown) ? pathspecs : [])];
   const isLost = (state: string, name: string): boolean => {
     if (state !== '??' && state !== '!!')
       return (loses.includes('staged') && /^[^ D]/.test(state)) || (loses.includes('unstaged') && /[^ D]$/.test(state));
@@ -106,8 +107,6 @@ async function measure(effect: Delete | Write | Discard, call: Call): Promise<Lo
   const loss = await lossUnder(paths, call);
   return { ...loss, complete: complete && loss.complete };
 }
-
-const measured = perCall(() => new Map<object, Promise<Loss>>());
 
 /** Never rejects. For many deletes at once, `lossUnder` asks git only once. */
 export const lossOf = (effect: Delete | Write | Discard, call: Call): Promise<Loss> =>

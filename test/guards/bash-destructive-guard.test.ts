@@ -3,6 +3,7 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { after, it } from 'node:test';
 import { Disk, REAL_FILE_SYSTEM } from '../../lib/disk.ts';
+import { lossUnder } from '../../lib/loss/loss.ts';
 import { createFixture, verdictTable } from '../support/fixture.ts';
 
 const only = 'bash-destructive-guard';
@@ -160,6 +161,46 @@ it('previews a delete: how many, which, and what git could not restore', async (
     (await judged('rm -r src README.md')).message,
     /3 files \(src\/index\.js, src\/new\.js, README\.md\); git could not restore 2/,
   );
+});
+
+it('counts on git only for a file that the index holds as it is now', async () => {
+  world.reset();
+  const kept = ['clean', 'touched', 'staged', ':(odd) [name]'];
+  const lost = ['edited', 'restaged', 'assumed', 'skipped', 'intended', 'new', 'was-module'];
+  const write = (names, text) => names.map((name) => world.write(`all/${name}`, text));
+  write([...kept, ...lost.slice(0, 4)], 'old\n');
+  world.git('add', 'all');
+  world.git('update-index', '--add', '--cacheinfo', `160000,${world.git('rev-parse', 'HEAD').trim()},all/was-module`);
+  world.git('commit', '-qm', 'More');
+  world.git('add', ...write(['staged', 'restaged'], 'second\n'));
+  world.git('update-index', '--assume-unchanged', 'all/assumed');
+  world.git('update-index', '--skip-worktree', 'all/skipped');
+  write(lost, 'third one\n');
+  world.git('add', '-N', 'all/intended');
+  fs.utimesSync(`${world.project}/all/touched`, 1, 1);
+  const many = Array.from({ length: 40 }, (_, index) => `${world.project}/extra${index}`);
+  for (const path of many) world.write(path, '');
+  for (const others of [[], many]) {
+    const { unrestorable } = await lossUnder([`${world.project}/all`, ...others], await world.analyse('true'));
+    const expected = [...lost.map((name) => `${world.project}/all/${name}`), ...others];
+    assert.deepEqual(unrestorable.toSorted(), expected.sort());
+  }
+});
+
+it('denies the forced delete of a huge tree without counting it, and counts it for a person to decide', async () => {
+  world.reset();
+  for (let index = 0; index < 10_000; index++) world.write(`data${index % 2}/${index}`, '');
+  assert.match((await judged('rm -rf data0 data1')).message, /more than 10000 files and folders \(data0, data1\)/);
+  assert.match((await judged('rm -rf data0')).message, /Deletes 5000 files/);
+  assert.match((await judged('rm -r data0 data1')).message, /Deletes 10000 files/);
+});
+
+it("asks about a folder that holds a host's settings, even when git has them and nobody is watching", async () => {
+  world.reset();
+  for (const path of ['.github/hooks/deep/a.json', '.github/other/a.json']) world.git('add', world.write(path, '{}'));
+  const verdictOn = async (command) => (await world.judge(command, { only, mode: 'bypassPermissions' })).verdict;
+  assert.equal(await verdictOn('rm -r .github'), 'ask');
+  assert.equal(await verdictOn('rm -r .github/other'), 'note');
 });
 
 it('suggests the step that fits the files', async () => {
