@@ -3,7 +3,7 @@ import { readdirSync, rmSync } from 'node:fs';
 import * as v from 'valibot';
 import { attempt } from './attempt.ts';
 import { readText, statOf, writeAtomically } from './files.ts';
-import { messageOf } from './text.ts';
+import { messageOf, shown } from './text.ts';
 import { DAY_MS } from './times.ts';
 
 export interface Store<Value> {
@@ -22,7 +22,7 @@ export function store<Value extends object>(version: number, schema: v.GenericSc
         if (stored?.version !== version) throw new Error(`its format is version ${stored?.version}, not ${version}`);
         return v.parse(schema, stored);
       } catch (error) {
-        throw new Error(`${path} cannot be read: ${messageOf(error)}`);
+        throw new Error(`${path} cannot be read: ${shown(messageOf(error), 200)}. Move it away to start afresh.`);
       }
     },
     write: (path, value) => writeAtomically(path, `${JSON.stringify({ version, ...value })}\n`),

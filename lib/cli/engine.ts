@@ -1,20 +1,25 @@
 // `parapet engine` and `parapet selftest`.
 import { spawnSync } from 'node:child_process';
 import type { Command } from 'commander';
-import { closest } from 'fastest-levenshtein';
 import { CANARY_HOST, type Canary, canariesOf, describeFailure } from '../canary/canaries.ts';
 import { runningEngine, stopEngines } from '../engine/stop.ts';
 import { isGate } from '../guard.ts';
 import { INSTALL_ROOT, stateOf } from '../places.ts';
 import { counted, shown } from '../text.ts';
 import { contextHere } from './context.ts';
+import { suggestion } from './options.ts';
 import { CommandError, EXIT, examples, paint, print, printJson, progress } from './output.ts';
+
+const LAUNCHER_MS = 120_000;
 
 /** What went wrong when the real launcher was given this canary, if anything did. */
 export function throughLauncher(canary: Canary): string[] {
   const input = JSON.stringify({ guard: canary.gate.name, stops: canary.stops });
-  const { status, stdout, stderr, error } = spawnSync(`${INSTALL_ROOT}/bin/parapet-hook`, [CANARY_HOST], {
-    input,
+  // Node's own pipes are sockets, which Codex's sandbox does not let it close, so the launcher would wait for ever.
+  const words = ['-c', 'printf %s "$2" | "$0" "$1"', `${INSTALL_ROOT}/bin/parapet-hook`, CANARY_HOST, input];
+  const { status, stdout, stderr, error } = spawnSync('/bin/sh', words, {
+    stdio: ['ignore', 'pipe', 'pipe'],
+    timeout: LAUNCHER_MS,
     encoding: 'utf8',
   });
   const answer = status === 0 ? JSON.parse(stdout).verdict : `a failure (${shown(error?.message ?? stderr, 300)})`;
@@ -25,14 +30,9 @@ function selftest(name: string | undefined, { json }: { json?: boolean }): void 
   const { guards, policy } = contextHere();
   const gates = guards.filter(isGate);
   const chosen = gates.filter((gate) => name === undefined || gate.name === name);
+  const names = gates.map((gate) => gate.name);
   if (name && chosen.length === 0)
-    throw new CommandError(
-      `"${shown(name)}" is not a gate. Did you mean ${closest(
-        name,
-        gates.map((gate) => gate.name),
-      )}?`,
-      EXIT.usage,
-    );
+    throw new CommandError(`"${shown(name)}" is not a gate. ${suggestion(name, names)}`, EXIT.usage);
   const results = chosen.map((gate) => {
     progress(`Testing ${gate.name}`);
     return { guard: gate.name, mode: policy.guards[gate.name], failures: canariesOf(gate).flatMap(throughLauncher) };

@@ -5,10 +5,11 @@ import type { Call } from '../call.ts';
 import type { Effect } from '../effects/effect.ts';
 import { displayPath } from '../paths.ts';
 import { ancestors } from '../shell/invocation.ts';
+import { quote } from '../shell/quote.ts';
 import { shown } from '../text.ts';
 import { judge } from '../verdict/judge.ts';
 import { contextHere, sessionHere } from './context.ts';
-import { examples, paint, print, printJson, tell, VERDICT_COLOURS } from './output.ts';
+import { CommandError, EXIT, examples, paint, print, printJson, tell, VERDICT_COLOURS } from './output.ts';
 
 const MAX_LINES = 40;
 
@@ -62,8 +63,16 @@ function section(title: string, lines: readonly string[]): void {
   );
 }
 
+function commandIn(words: string[]): string {
+  const [first = ''] = words;
+  if (words.length === 1 && first === '-') return new TextDecoder().decode(readFileSync(0));
+  if (first.startsWith('-')) throw new CommandError(`explain has no option ${shown(first)}.`, EXIT.usage);
+  // Of several words, one with a blank in it was quoted when it was typed.
+  return words.length === 1 ? first : words.map((word) => (/\s/.test(word) ? quote(word) : word)).join(' ');
+}
+
 async function explain(words: string[], { json }: { json?: boolean }): Promise<void> {
-  const command = words.join(' ') === '-' ? new TextDecoder().decode(readFileSync(0)) : words.join(' ');
+  const command = commandIn(words);
   const { guards, places, loaded } = contextHere();
   const event = {
     ...sessionHere(),
@@ -116,6 +125,7 @@ export function register(program: Command): void {
     .description('show how a command is understood and judged, without running it')
     .argument('<command...>', 'the command, in single quotes, or - to read it from standard input')
     .option('--json', 'print JSON')
+    .allowUnknownOption()
     .addHelpText('after', examples("parapet explain 'rm -rf build/'", 'parapet explain --json - < command.txt'))
     .action(explain);
 }

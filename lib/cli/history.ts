@@ -11,7 +11,7 @@ import { minuteOf } from '../times.ts';
 import { STRICTNESS } from '../verdict/outcome.ts';
 import { contextHere } from './context.ts';
 import { ago, fields, table } from './layout.ts';
-import { count, moment, oneOf, realPath } from './options.ts';
+import { count, moment, oneOf, projectFolder } from './options.ts';
 import { CommandError, EXIT, examples, paint, print, printJson, progress, VERDICT_COLOURS } from './output.ts';
 
 interface LogOptions extends Query {
@@ -63,6 +63,8 @@ function rowOf({ time, id, verdict, override, rule, call, tool }: Decision): str
 }
 
 async function log(most: number, { json, jq, ...query }: LogOptions): Promise<void> {
+  if ((query.since ?? 0) > (query.until ?? Infinity))
+    throw new CommandError('--since is later than --until, so nothing could fit.', EXIT.usage);
   const decisions = decisionsIn(contextHere().places.state, query);
   if (jq !== undefined) {
     const values = await throughJq(jq, decisions, most);
@@ -147,7 +149,7 @@ export function register(program: Command): void {
     )
     .option('--since <when>', 'from a period ago (2h, 7d) or a date on', moment)
     .option('--until <when>', 'up to then', moment)
-    .option('--project <path>', 'only in projects at or under this folder', realPath)
+    .option('--project <path>', 'only in projects at or under this folder', projectFolder)
     .option('--jq <filter>', 'put each decision through jq; the count applies to its results')
     .option('--json', 'print JSON')
     .addHelpText(

@@ -11,6 +11,7 @@ import { displayPath, expandHome, isInside } from '../paths.ts';
 import { type Places, placesOf } from '../places.ts';
 import { counted, shown } from '../text.ts';
 import { contextHere, sessionHere } from './context.ts';
+import { refuseUnknownSubcommand } from './options.ts';
 import { CommandError, EXIT, examples, paint, print, printJson } from './output.ts';
 
 interface Review {
@@ -21,6 +22,7 @@ interface Review {
 }
 
 const COLOURS = { added: 'green', changed: 'yellow', removed: 'red' } as const;
+const NONE_OF_THOSE = 'No watched file at those paths has changed. `parapet integrity` lists the changes.';
 const DIFF_TIMEOUT_MS = 3000;
 // A payload may sit far to the right, out of sight in an editor, so lines are not cut short.
 const LONGEST_LINE = 1_000_000;
@@ -79,13 +81,13 @@ async function show(names: string[], json: boolean, withDiff: boolean): Promise<
     print(
       `${withDiff ? '' : '`parapet integrity diff` shows how. '}If all is expected, run \`parapet integrity accept\`.`,
     );
-  else if (problems.length === 0) print('Nothing has changed since the last baseline.');
+  else if (problems.length === 0)
+    print(names.length > 0 ? NONE_OF_THOSE : 'Nothing has changed since the last baseline.');
 }
 
 async function acceptChanges(names: string[], json: boolean): Promise<void> {
   const { places, inspections, isChosen, changes } = await review(names);
-  if (names.length > 0 && changes.length === 0)
-    throw new CommandError('None of those paths has changed. `parapet integrity` lists the changes.');
+  if (names.length > 0 && changes.length === 0) throw new CommandError(NONE_OF_THOSE);
   // An upgrade is left for the next session start to announce.
   const isDue = ({ state }: Inspection): boolean =>
     state === 'compared' || (names.length === 0 && state !== 'other-release');
@@ -107,28 +109,29 @@ function fired(name: string): void {
 export function register(program: Command): void {
   const integrity = program
     .command('integrity')
-    .description('Review changes to files that run by themselves')
+    .description('review changes to files that run by themselves')
+    .hook('preSubcommand', refuseUnknownSubcommand)
     .addHelpText('after', examples('parapet integrity', 'parapet integrity diff', 'parapet integrity accept ~/.zshrc'));
   integrity
     .command('check', { isDefault: true })
-    .description('List what was added, changed or removed; exits with 1 if anything was')
+    .description('list what was added, changed or removed; exits with 1 if anything was')
     .option('--json', 'print JSON')
     .action(({ json }) => show([], json, false));
   integrity
     .command('diff')
-    .description('Show the changes, with secrets masked')
+    .description('show the changes, with secrets masked')
     .argument('[paths...]', 'only these files or folders')
     .option('--json', 'print JSON')
     .action((names, { json }) => show(names, json, true));
   integrity
     .command('accept')
-    .description('Take the changes into the baseline')
+    .description('take the changes into the baseline')
     .argument('[paths...]', 'only these files or folders')
     .option('--json', 'print JSON')
     .action((names, { json }) => acceptChanges(names, json));
   program
     .command('fired')
-    .description('Record that one of your other hooks ran, for hook-freshness-audit')
+    .description('record that one of your other hooks ran, for hook-freshness-audit')
     .argument('<name>', "the hook's name in the policy key freshness.hooks")
     .addHelpText('after', examples('parapet fired format-on-save'))
     .action(fired);

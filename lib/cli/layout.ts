@@ -8,6 +8,10 @@ const NARROWEST_CUT = 24;
 
 const widthOf = (cell: string): number => stripVTControlCharacters(cell).length;
 
+// A terminal with no window, as in CI or a container, has 0 columns.
+const roomAfter = (used: number): number =>
+  process.stdout.isTTY ? Math.max(NARROWEST_CUT, (process.stdout.columns || 80) - used) : Infinity;
+
 /** Columns of numbers are set to the right. With `cut`, the last column, which must be plain, is cut to the terminal. */
 export function table(rows: readonly (readonly string[])[], { cut = false, headed = false } = {}): string[] {
   const columns = (rows[0] ?? []).map((_, index) => {
@@ -16,7 +20,7 @@ export function table(rows: readonly (readonly string[])[], { cut = false, heade
     return { width, isNumber: headed && cells.slice(1).every((cell) => NUMBER.test(cell)) };
   });
   const used = columns.slice(0, -1).reduce((sum, { width }) => sum + width + 2, 0);
-  const room = cut && process.stdout.isTTY ? Math.max(NARROWEST_CUT, process.stdout.columns - used) : Infinity;
+  const room = cut ? roomAfter(used) : Infinity;
   return rows.map((row) =>
     columns
       .map(({ width, isNumber }, index) => {
@@ -33,7 +37,7 @@ export function table(rows: readonly (readonly string[])[], { cut = false, heade
 /** On a terminal, breaks `text` at blanks and indents what follows the first line to just after `lead`. */
 export function hanging(lead: string, text: string): string {
   const indent = widthOf(lead);
-  const room = process.stdout.isTTY ? Math.max(NARROWEST_CUT, process.stdout.columns - indent - 1) : Infinity;
+  const room = roomAfter(indent + 1);
   const wrap = (line: string): string[] =>
     line.length > room ? (line.match(new RegExp(`\\S.{0,${room - 1}}(?= |$)|\\S+`, 'g')) ?? []) : [line];
   return (

@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import type { Guard } from '../guard.ts';
 import { messageOf } from '../text.ts';
+import { AGENTS } from '../wiring/launch.ts';
 import { useGuards } from './context.ts';
 import { register as doctor } from './doctor.ts';
 import { register as engine } from './engine.ts';
@@ -48,6 +49,14 @@ const AREAS: readonly ((program: Command) => void)[] = [
   engine,
 ];
 
+const PASS_ARGUMENTS_ON: readonly string[] = ['run', 'pre-push', ...AGENTS];
+
+function explained(error: unknown): string {
+  const { syscall } = error as NodeJS.ErrnoException;
+  if (syscall === 'uv_cwd') return 'The current folder no longer exists. Change to another, and try again.';
+  return syscall ? `${messageOf(error)}. \`parapet doctor\` may tell how to mend it.` : messageOf(error);
+}
+
 export async function runCommandLine(args: readonly string[], guards: readonly Guard[]): Promise<void> {
   useGuards(guards);
   // A reader such as `head` may leave early.
@@ -59,6 +68,11 @@ export async function runCommandLine(args: readonly string[], guards: readonly G
     .showHelpAfterError('Add --help to see how it is used.')
     .addHelpText('after', examples("parapet explain 'git push --force'", 'parapet doctor', 'parapet log 10'))
     .addHelpText('after', '\nExit codes: 0 all is well, 1 a problem or a refusal, 2 wrong usage.')
+    .hook('preAction', (_, command) => {
+      // An unset shell variable must not mean "any snapshot" or "this folder".
+      if (args.includes('') && !PASS_ARGUMENTS_ON.includes(command.name()))
+        throw new CommandError('An argument is empty.', EXIT.usage);
+    })
     .exitOverride();
   for (const register of AREAS) register(program);
   try {
@@ -66,7 +80,7 @@ export async function runCommandLine(args: readonly string[], guards: readonly G
   } catch (error) {
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
     else {
-      tell(messageOf(error));
+      tell(explained(error));
       process.exitCode = error instanceof CommandError ? error.exitCode : EXIT.problem;
     }
   }

@@ -1,9 +1,12 @@
 // Option values that several commands take.
 import { resolve } from 'node:path';
-import { InvalidArgumentError } from 'commander';
-import { closest } from 'fastest-levenshtein';
+import { type Command, InvalidArgumentError } from 'commander';
+import { closest, distance } from 'fastest-levenshtein';
 import { Disk } from '../disk.ts';
+import { statOf } from '../files.ts';
+import { shown } from '../text.ts';
 import { UNIT_MS } from '../times.ts';
+import { CommandError, EXIT, tell } from './output.ts';
 
 const DURATION = /^(\d{1,4}(?:\.\d+)?)([smhdw])$/;
 const DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d.*))?$/;
@@ -33,10 +36,37 @@ export function count(text: string): number {
 
 export const realPath = (text: string): string => new Disk().resolve(resolve(text));
 
+/** A project that is gone may still be in the logs, so it is no error. */
+export function projectFolder(text: string): string {
+  if (!statOf(text)?.isDirectory()) tell(`${shown(text)} is not a folder. --project takes a path.`);
+  return realPath(text);
+}
+
+/** The choice that was likely meant, if one is near. */
+export function nearest(text: string, choices: readonly string[]): string | undefined {
+  const near = closest(text, choices);
+  if (distance(text, near) <= Math.ceil(text.length / 3)) return near;
+  const holding = choices.filter((choice) => choice.toLowerCase().includes(text.toLowerCase()));
+  return holding.length > 0 ? closest(text, holding) : undefined;
+}
+
+export function suggestion(text: string, choices: readonly string[]): string {
+  const meant = nearest(text, choices);
+  return meant ? `Did you mean ${meant}?` : `Give one of ${choices.join(', ')}.`;
+}
+
+/** A misspelt subcommand would be handed to the default one, as an argument too many. */
+export function refuseUnknownSubcommand(parent: Command): void {
+  const [word] = parent.args;
+  const names = parent.commands.map((command) => command.name());
+  if (word === undefined || word.startsWith('-') || names.includes(word)) return;
+  throw new CommandError(`${parent.name()} has no command "${shown(word)}". ${suggestion(word, names)}`, EXIT.usage);
+}
+
 export function oneOf<Choice extends string>(choices: readonly Choice[]): (text: string) => Choice {
   return (text) => {
     const choice = choices.find((each) => each === text);
-    if (!choice) throw new InvalidArgumentError(`Did you mean ${closest(text, choices)}?`);
+    if (!choice) throw new InvalidArgumentError(suggestion(text, choices));
     return choice;
   };
 }

@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline/promises';
 import type { Verdict } from '../verdict/outcome.ts';
 
 /** `problem`: the command ran and found something wrong, or was refused. `usage`: it could not run as asked. */
-export const EXIT = { ok: 0, problem: 1, usage: 2 } as const;
+export const EXIT = { ok: 0, problem: 1, usage: 2, interrupted: 130 } as const;
 
 /** Ends the command with this message and no stack. */
 export class CommandError extends Error {
@@ -37,14 +37,19 @@ export function progress(text: string): void {
   if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text.slice(0, (process.stderr.columns || 80) - 1)}`);
 }
 
-/** False when there is no terminal to ask on. */
+/** False when there is no terminal to ask on. Ctrl-C ends the command, where a no would let it go on. */
 export async function confirm(question: string): Promise<boolean> {
   if (!process.stdin.isTTY) return false;
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
-  const answer = await Promise.race([terminal.question(`${question} [y/N] `).catch(() => ''), closed]);
+  terminal.once('SIGINT', () => {
+    process.stderr.write('\n');
+    process.exit(EXIT.interrupted);
+  });
+  const closed = new Promise<undefined>((resolve) => terminal.once('close', () => resolve(undefined)));
+  const answer = await Promise.race([terminal.question(`${question} [y/N] `).catch(() => undefined), closed]);
   terminal.close();
-  return /^y(?:es)?$/i.test(answer.trim());
+  if (answer === undefined) process.stderr.write('\n');
+  return /^y(?:es)?$/i.test(answer?.trim() ?? '');
 }
 
 export const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;

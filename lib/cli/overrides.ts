@@ -4,14 +4,14 @@ import type { Command } from 'commander';
 import { recordDecision } from '../audit-log.ts';
 import { HOST_NAMES, HOSTS, type HostName } from '../hosts/files.ts';
 import type { Places } from '../places.ts';
-import { shown } from '../text.ts';
+import { messageOf, shown } from '../text.ts';
 import { isoOf, minuteOf } from '../times.ts';
 import { allow, offState, switchOff, switchOn } from '../verdict/overrides.ts';
 import { hostStatus } from '../wiring/status.ts';
 import { contextHere } from './context.ts';
 import { decisionNamed, whyNotAllowable } from './history.ts';
 import { duration, oneOf } from './options.ts';
-import { CommandError, EXIT, examples, print, printJson } from './output.ts';
+import { CommandError, EXIT, examples, print, printJson, tell } from './output.ts';
 import { switchHost } from './wiring.ts';
 
 interface Options {
@@ -55,15 +55,20 @@ function logSwitch(
 ): void {
   const who = { id: randomBytes(4).toString('hex'), host: 'cli', sessionId: 'cli', cwd, repo: undefined, tool: 'Bash' };
   const what = { call: `parapet ${override} ${host ?? ''}`.trim(), reason, hard: false, fingerprint: '' };
-  recordDecision(state, {
-    verdict: 'pass',
-    guard: 'parapet',
-    rule: 'parapet/switch',
-    override,
-    project,
-    ...who,
-    ...what,
-  });
+  try {
+    recordDecision(state, {
+      verdict: 'pass',
+      guard: 'parapet',
+      rule: 'parapet/switch',
+      override,
+      project,
+      ...who,
+      ...what,
+    });
+  } catch (error) {
+    // The switch has been made, and is the way out when something is broken, the log included.
+    tell(`The switch could not be logged: ${messageOf(error)}`);
+  }
 }
 
 async function switchAndLog(host: HostName, to: 'off' | 'on', places: Places, options: Options): Promise<void> {
@@ -85,7 +90,6 @@ async function off(host: HostName | undefined, options: Options): Promise<void> 
   switchOff(places.state, until);
   if (options.json) printJson({ on: false, until: isoOf(until) });
   else print(said);
-  // Last, because this is the way out when something is broken, the log included.
   logSwitch(places, 'off', host, said);
 }
 
@@ -95,10 +99,13 @@ async function on(host: HostName | undefined, options: Options): Promise<void> {
   switchOn(places.state);
   if (wasOff) logSwitch(places, 'on', undefined, 'Parapet is on.');
   if (host) return switchAndLog(host, 'on', places, options);
-  const offIn = HOST_NAMES.filter((name) => hostStatus(name, { ...places, env: process.env }).state === 'off');
+  const states = HOST_NAMES.map((name) => hostStatus(name, { ...places, env: process.env }).state);
+  const offIn = HOST_NAMES.filter((_, index) => states[index] === 'off');
   if (options.json) return printJson({ on: true, offIn });
   print(wasOff ? 'Parapet is on.' : 'Parapet was already on.');
   print(...offIn.map((name) => `It is still off in ${HOSTS[name].title}: parapet on ${name}`));
+  if (!wasOff && states.every((state) => state === 'not installed'))
+    print('It is not wired into any host: parapet install');
 }
 
 export function register(program: Command): void {

@@ -1,6 +1,5 @@
 // parapet policy explain
 import type { Command } from 'commander';
-import { closest } from 'fastest-levenshtein';
 import { displayPath } from '../paths.ts';
 import { leavesOf, type Tree, variableFor } from '../policy/layer.ts';
 import { settingsFor } from '../policy/settings.ts';
@@ -8,6 +7,7 @@ import { maskSecrets } from '../secrets.ts';
 import { shown } from '../text.ts';
 import { contextHere } from './context.ts';
 import { fields, hanging, table } from './layout.ts';
+import { nearest } from './options.ts';
 import { CommandError, EXIT, examples, paint, print, printJson } from './output.ts';
 
 const masked = (_: string, value: unknown): unknown => (typeof value === 'string' ? maskSecrets(value) : value);
@@ -31,13 +31,10 @@ function explain(wanted: string | undefined, { changed, json }: { changed?: bool
     ({ key }) => !wanted || key === wanted || [`${wanted}.`, `${wanted}/`].some((start) => key.startsWith(start)),
   );
   if (wanted && named.length === 0) {
-    throw new CommandError(
-      `"${shown(wanted)}" is not a key. Did you mean "${closest(
-        wanted,
-        all.map(({ key }) => key),
-      )}"?`,
-      EXIT.usage,
-    );
+    const keys = all.map(({ key }) => key);
+    const meant = nearest(wanted, [...keys, ...keys.map((key) => key.replace(/[./][^./]*$/, ''))]);
+    const next = meant ? `Did you mean "${meant}"?` : '`parapet policy explain` lists them all.';
+    throw new CommandError(`"${shown(wanted)}" is not a key. ${next}`, EXIT.usage);
   }
   const settings = named.filter(({ source }) => !changed || source !== 'default');
   const { problems, loosened } = loaded;

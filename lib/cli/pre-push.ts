@@ -55,7 +55,7 @@ async function check(remote: string, url: string = remote): Promise<void> {
 export function register(program: Command): void {
   program
     .command('pre-push')
-    .description("Git's pre-push hook: reject commits by unknown authors")
+    .description("git's pre-push hook: reject commits by unknown authors")
     .argument('<remote>', "the remote's name")
     .argument('[url]', 'its address')
     .addHelpText(

@@ -9,7 +9,7 @@ import { counted, shown } from '../text.ts';
 import { STRICTNESS } from '../verdict/outcome.ts';
 import { contextHere } from './context.ts';
 import { figure, hanging, share, table } from './layout.ts';
-import { moment, realPath } from './options.ts';
+import { moment, projectFolder, realPath } from './options.ts';
 import { CommandError, EXIT, examples, paint, print, printJson, progress, VERDICT_COLOURS } from './output.ts';
 
 interface Options {
@@ -79,7 +79,10 @@ async function run(files: string[], { since, project, all = false, json }: Optio
   progress('');
   if (json) printJson(result);
   else if (result.calls > 0) show(result, all);
-  else print(`No Claude Code tool calls were found in ${shown(files.join(', ') || folder, 300)}.`);
+  else
+    print(
+      `No Claude Code tool calls${since || project ? ' that fit' : ''} were found in ${shown(files.join(', ') || folder, 300)}.`,
+    );
 }
 
 export function register(program: Command): void {
@@ -88,7 +91,7 @@ export function register(program: Command): void {
     .description('show what Parapet would have stopped in past Claude Code sessions')
     .argument('[transcript...]', 'these files only')
     .option('--since <when>', 'from a period ago (2h, 7d) or a date on', moment)
-    .option('--project <path>', 'only calls made at or under this folder', realPath)
+    .option('--project <path>', 'only calls made at or under this folder', projectFolder)
     .option('--all', 'list every call, not just a few for each rule')
     .option('--json', 'print JSON')
     .addHelpText('after', examples('parapet replay', 'parapet replay --since 14d --project . --all'))

@@ -7,7 +7,7 @@ import { shown } from '../text.ts';
 import { minuteOf } from '../times.ts';
 import { contextHere } from './context.ts';
 import { figure, share, table } from './layout.ts';
-import { moment, realPath } from './options.ts';
+import { moment, projectFolder } from './options.ts';
 import { examples, paint, print, printJson, progress } from './output.ts';
 
 const BAR_WIDTH = 12;
@@ -68,7 +68,7 @@ export function register(program: Command): void {
         .argParser(moment)
         .default(moment('30d'), '30d'),
     )
-    .option('--project <path>', 'only in projects at or under this folder', realPath)
+    .option('--project <path>', 'only in projects at or under this folder', projectFolder)
     .option('--json', 'print JSON')
     .addHelpText('after', examples('parapet report', 'parapet report --since 7d --project .'))
     .action(report);

@@ -72,6 +72,7 @@ function trust(names: string[], { revoke, json }: { revoke?: boolean; json?: boo
   const files = named.length > 0 ? named : usual().filter((path) => statOf(path)?.isFile());
   pin(places.state, new Map(files.map((path) => [path, revoke ? undefined : readText(path)])));
   const { loosened, problems } = contextHere().loaded;
+  if (problems.length > 0 && !revoke) process.exitCode = EXIT.problem;
   if (json) printJson({ [revoke ? 'revoked' : 'trusted']: files, loosened, problems });
   else if (files.length === 0) print('This project has no policy, variables or registry settings to trust.');
   else

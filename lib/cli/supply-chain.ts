@@ -29,7 +29,7 @@ import { counted, shown } from '../text.ts';
 import { isoOf } from '../times.ts';
 import { contextHere } from './context.ts';
 import { ago, hanging, table } from './layout.ts';
-import { realPath } from './options.ts';
+import { realPath, refuseUnknownSubcommand } from './options.ts';
 import { CommandError, EXIT, examples, paint, print, printJson, progress } from './output.ts';
 
 interface Options {
@@ -182,6 +182,7 @@ export function register(program: Command): void {
   const trees = program
     .command('trees')
     .description('list dependency trees, and choose which are scanned')
+    .hook('preSubcommand', refuseUnknownSubcommand)
     .addHelpText('after', examples('parapet trees', 'parapet trees scan services/api', 'parapet trees ignore docs'));
   trees
     .command('list', { isDefault: true })

@@ -116,6 +116,8 @@ async function isApproved(steps: Step[], places: Places, { yes, json }: Options)
 }
 
 async function undo(id: string | undefined, options: Options): Promise<void> {
+  if (options.list && (id || options.yes || options.to))
+    throw new CommandError('--list restores nothing, so it takes no id, --yes or --to.', EXIT.usage);
   const { places, policy } = contextHere();
   prune(shelfOf(places.state), policy.undo);
   const all = shelved(shelfOf(places.state));
@@ -146,7 +148,7 @@ async function undo(id: string | undefined, options: Options): Promise<void> {
 export function register(program: Command): void {
   program
     .command('undo')
-    .description('Bring back files that a call deleted, discarded or overwrote')
+    .description('bring back files that a call deleted, discarded or overwrote')
     .argument('[id]', "a snapshot's id, or the start of it (default: the latest loss in this project)")
     .option('-l, --list', 'list snapshots')
     .option('-a, --all', 'look in every project')

@@ -13,6 +13,7 @@ import {
 } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import * as v from 'valibot';
+import { attempt } from '../attempt.ts';
 import type { Environment } from '../event.ts';
 import { statOf, writeAtomically } from '../files.ts';
 import { isInside, upwardsFrom } from '../paths.ts';
@@ -46,8 +47,8 @@ export type Ledger = v.InferOutput<typeof LEDGER>;
 const ledgers = store(1, LEDGER);
 const ledgerPath = (home: string): string => `${home}/.parapet/wiring.json`;
 
-const readLedger = (home: string): Ledger =>
-  ledgers.read(ledgerPath(home)) ?? { off: [], denyRules: {}, wasEmpty: {}, madeFolders: [] };
+/** Throws if it is damaged. */
+export const readLedger = (home: string): Ledger | undefined => ledgers.read(ledgerPath(home));
 
 /** With its byte order mark. Bytes that are not UTF-8 could not be written back, so they are an error. */
 function readExactly(path: string): string | undefined {
@@ -70,7 +71,8 @@ export class Draft {
   private readonly ledgerBefore: string;
 
   constructor(readonly where: Where) {
-    this.ledger = readLedger(where.home);
+    // The hosts' own files say what is wired, so they can be read without the ledger.
+    this.ledger = attempt(() => readLedger(where.home)) ?? { off: [], denyRules: {}, wasEmpty: {}, madeFolders: [] };
     this.ledgerBefore = JSON.stringify(this.ledger);
   }
 
@@ -94,6 +96,8 @@ export class Draft {
   }
 
   apply(): void {
+    // A damaged ledger is not overwritten: it alone knows which deny rules were Parapet's.
+    if (this.changes.length > 0) readLedger(this.where.home);
     const stale = this.changes.find(({ path, before }) => readExactly(path) !== before);
     if (stale) throw new Error(`${stale.path} changed in the meantime, and nothing was written. Try again.`);
     const missing = this.changes.flatMap(({ path }) => upwardsFrom(dirname(path)).filter((up) => !existsSync(up)));

@@ -1,11 +1,14 @@
 // Everything that `parapet doctor` looks at. It changes nothing and makes no request.
 
 import { canAccess } from '../../access.ts';
+import { auditLogPath } from '../../audit-log.ts';
 import type { Context } from '../../call.ts';
 import { canariesOf, failedCanaries } from '../../canary/canaries.ts';
+import { Disk } from '../../disk.ts';
 import type { Environment, ToolEvent } from '../../event.ts';
 import { statOf } from '../../files.ts';
 import { isGate } from '../../guard.ts';
+import { firedLogPath } from '../../hook-fired-log.ts';
 import { claude } from '../../hosts/claude.ts';
 import { prePushStatus } from '../../pre-push/install.ts';
 import { findProgram } from '../../programs.ts';
@@ -18,6 +21,7 @@ import { minuteOf } from '../../times.ts';
 import { judge } from '../../verdict/judge.ts';
 import { isStop } from '../../verdict/outcome.ts';
 import { offState } from '../../verdict/overrides.ts';
+import { readLedger } from '../../wiring/draft.ts';
 import { throughLauncher } from '../engine.ts';
 import { type Check, ok, problem, type Result, warning } from './check.ts';
 import { allowRules, hosts } from './hosts.ts';
@@ -49,15 +53,40 @@ const switchedOn: Check = ({ places }) => {
   return off ? [problem(`Parapet is off${off.until ? ` until ${minuteOf(off.until)}` : ''}.`, 'parapet on')] : [];
 };
 
+/** By owner and mode. A sandbox can refuse a write all the same, while the hooks run outside it. */
+function isMineToWrite(path: string): boolean {
+  const stats = statOf(path);
+  return stats !== undefined && stats.uid === process.getuid?.() && (stats.mode & 0o200) !== 0;
+}
+
 const stateFolder: Check = ({ places: { state, home } }) => {
   const stats = statOf(state);
   if (stats && !stats.isDirectory())
     return [problem(`${state} is not a folder, so nothing is logged.`, 'Move it away.')];
   if (!canAccess(stats ? state : home, 'W_OK')) {
+    if (isMineToWrite(state))
+      return [warning(`${state} is read-only here. Unless this is an agent's sandbox, nothing is logged.`)];
     return [problem(`${state} cannot be written, so nothing is logged.`, 'Make yourself its owner.')];
   }
   const isOpen = stats !== undefined && (stats.mode & 0o077) !== 0;
   return isOpen ? [warning(`Other users can look into ${state}.`, `chmod 700 ${quote(state)}`)] : [];
+};
+
+/** One run under sudo leaves files that belong to root. */
+const records: Check = ({ places: { state, home } }) => {
+  const logs = [auditLogPath(state), firedLogPath(state)];
+  const isUnfit = (path: string): boolean =>
+    statOf(path) !== undefined &&
+    (!(canAccess(path, 'W_OK') || isMineToWrite(path)) || (logs.includes(path) && !statOf(path)?.isFile()));
+  const results = [...new Disk().namesIn(state).map((name) => `${state}/${name}`), ...logs]
+    .filter((path) => path !== `${state}/policy.json` && isUnfit(path))
+    .map((path) => problem(`${shown(path, 300)} cannot be written.`, 'Make yourself its owner, or move it away.'));
+  try {
+    readLedger(home);
+  } catch (error) {
+    results.push(problem(messageOf(error)));
+  }
+  return results;
 };
 
 const policyFiles: Check = ({ loaded, policy, guards }) => {
@@ -147,6 +176,7 @@ const CHECKS: Record<string, Check> = {
   calls: ordinaryCall,
   policy: policyFiles,
   state: stateFolder,
+  records,
   node,
   git,
   scanners,
