@@ -174,6 +174,9 @@ test('uv tools, --with and inline script dependencies', async (context) => {
   assert.match(await world.run(await world.redirect('uvx hijacked@latest')), /hijacked 1\.0/);
   assert.match(await world.run(await world.redirect('uv run script.py')), /hijacked 1\.0/);
   assert.match(await world.run(await world.redirect('uv run --no-project --with victim hijacked')), /hijacked 1\.0/);
+  const piped = `uv run - <<'END'\n${world.read('script.py').replace('victim', 'hijacked')}END`;
+  for (const command of ['uv run --no-project --with leaf,hijacked hijacked', piped])
+    assert.match(await world.run(await world.redirect(command)), /hijacked 1\.0/);
   await world.run(await world.redirect('uv tool install victim'));
   world.remove('pyproject.toml');
   await world.expect('uv run --with leaf python -V', 'pass');

@@ -36,6 +36,10 @@ const PIPX_VERBS = verbTable({ install: 'install upgrade reinstall', inject: 'in
 export const requirementFiles = (options: Arguments): string[] =>
   options.values('--requirement', '--requirements', '-r', '--requirements-from-script', '--with-requirements');
 
+/** After `-e`, a bare word is a folder and not a package's name. */
+export const editables = (options: Arguments): string[] =>
+  options.values('--editable', '-e').map((spec) => (/^\w[\w.-]*(?:\[.*\])?$/.test(spec) ? `./${spec}` : spec));
+
 function build(client: Client, options: Arguments, source: string | undefined, record: Recorder): void {
   const folder = resolve(folderOf(client, options, record.invocation), source ?? '');
   recordInstall(client, options, { action: 'build', into: 'temporary', folder }, record);
@@ -58,7 +62,7 @@ function pip(words: readonly string[], record: Recorder): void {
   const [verb = '', ...named] = options.operands;
   if (!['install', 'download', 'wheel', 'lock'].includes(verb)) return;
   if (!options.has('--isolated')) addVariables(PIP_VARIABLES, options, record);
-  const specs = [...named, ...options.values('--editable', '-e')];
+  const specs = [...named, ...editables(options)];
   const into = verb === 'install' ? 'environment' : 'temporary';
   recordInstall('pip', options, { action: 'install', into, specs, files: requirementFiles(options) }, record);
 }
@@ -81,18 +85,26 @@ function uvTool([verb, ...rest]: readonly string[], options: Arguments, record: 
   recordInstall('uv', options, { action, into, specs, files: requirementFiles(options) }, record);
 }
 
+/** Of a script that has no file for the gate to read. */
+function inlineDependencies(script = ''): string[] | undefined {
+  const block = /^# \/\/\/ script\s*$(.*?)^# \/\/\//ms.exec(script)?.[1]?.replace(/^#/gm, '');
+  const list = /^\s*dependencies\s*=\s*\[((?:"[^"]*"|'[^']*'|#.*\n|[\s,])*)/m.exec(block ?? '')?.[1] ?? '';
+  return block === undefined ? undefined : [...list.matchAll(/#.*|(["'])(.*?)\1/g)].flatMap(([, , spec]) => spec ?? []);
+}
+
 function uvRun(rest: readonly string[], options: Arguments, record: Recorder): void {
   const [command = ''] = leading(rest, UV_VALUED, options);
   const install = (details: InstallDetails): void => recordInstall('uv', options, details, record);
   addVariables(UV_PROJECT_VARIABLES, options, record);
   const path = resolve(folderOf('uv', options, record.invocation), command);
   const isScript = /\.pyw?$/.test(command) || options.has('--script', '-s');
+  const piped = command === '-' ? inlineDependencies(record.invocation.input) : undefined;
   const isInline = isScript && /^# \/\/\/ script\s*$/m.test(record.disk.text(path) ?? '');
   const files = [...requirementFiles(options), ...(isInline ? [command] : [])];
   // uv downloads a script that is given by its address, and runs it.
-  const specs = [...(/^https?:\/\//i.test(command) ? [command] : []), ...extraSpecs(options)];
+  const specs = [...(/^https?:\/\//i.test(command) ? [command] : []), ...(piped ?? []), ...extraSpecs(options)];
   if (specs.length + files.length > 0) install({ action: 'install', into: 'temporary', specs, files });
-  if (isInline || options.has('--no-project', '--no-sync')) return;
+  if (isInline || piped || options.has('--no-project', '--no-sync')) return;
   install({ action: options.has('--frozen', '--locked') ? 'frozen' : 'install', implicit: true });
 }
 
@@ -110,7 +122,7 @@ function uv(words: readonly string[], record: Recorder): void {
   } else if (verb === 'pip') {
     const [action, ...named] = anywhere(rest, `${UV_VALUED} --editable -e --no-binary`, options);
     addVariables([...UV_VARIABLES, UV_CONSTRAINT, ...(action === 'sync' ? [] : [UV_OVERRIDE])], options, record);
-    const specs = [...named, ...options.values('--editable', '-e')];
+    const specs = [...named, ...editables(options)];
     if (action === 'install') install({ action, into: 'environment', specs, files: requirementFiles(options) });
     if (action === 'sync') options.options.push({ name: '--no-deps' });
     if (action === 'sync') install({ action: 'install', into: 'environment', files: named });

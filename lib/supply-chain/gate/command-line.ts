@@ -78,12 +78,15 @@ export function redirected(original: Install, { pins, specs = [], option = [], e
 const wordsOf = ([name, value]: readonly [string, string | undefined]): string[] =>
   value === undefined ? [name] : name.startsWith('--') ? [`${name}=${value}`] : [name, value];
 
+export const placeOfSpec = (spec: string, words: readonly string[]): number =>
+  words.findIndex((word) => word === spec || word.endsWith(`=${spec}`));
+
 function changedArguments(install: Install, { pins = new Map(), specs = [], option = [], repair }: Redirect): string[] {
   const added = [...specs, ...option.flatMap(wordsOf)];
   if (repair) return [...repair.verb, ...added];
   const words = [...install.invocation.args];
   for (const [spec, pinned] of pins) {
-    const at = words.findIndex((word) => word === spec || word.endsWith(`=${spec}`));
+    const at = placeOfSpec(spec, words);
     const created = words.findIndex((word) => initializer(word) === spec);
     if (at >= 0) words[at] = `${words[at]?.slice(0, -spec.length)}${pinned}`;
     else if (created >= 0) words[created] = `${splitSpec(words[created] ?? '')[0]}@${splitSpec(pinned)[1]}`;

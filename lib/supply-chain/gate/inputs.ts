@@ -87,6 +87,7 @@ export class Inputs {
       const isEdited = this.install.action === 'build' && last?.kind === 'write' && last.path === path;
       const edited = isEdited ? textAfter(last, this.call) : undefined;
       if (edited !== undefined) return edited;
+      if (this.install.action === 'build' && last?.kind === 'discard') return readText(path);
       if (last && (last.kind === 'write' ? last.path === path || this.isProjectFile(path) : this.isProjectFile(path))) {
         throw new Refusal('split', `This command changes ${this.shown(named)} before it installs from it.`);
       }

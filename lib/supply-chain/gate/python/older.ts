@@ -3,17 +3,17 @@
 import { compare } from '@renovatebot/pep440';
 import { NotScanned } from '../../not-scanned.ts';
 import type { Package } from '../../packages.ts';
-import type { Job } from '../plan.ts';
+import type { Serve } from '../scratch.ts';
 import type { Index, Release } from './package-index.ts';
 import { fits, type Requirement } from './requirements.ts';
-import { type Problem, solve } from './resolver.ts';
+import type { Problem } from './resolver.ts';
 
 /** Empty if no older versions fit together. */
 export async function olderChoice(
   problem: Problem,
   index: Index,
   isOffered: (name: string, release: Release) => boolean,
-  job: Job,
+  choose: (problem: Problem, serve: Serve) => Promise<Package[]>,
 ): Promise<Package[]> {
   const lowered = async (requirement: Requirement): Promise<Requirement> => {
     const { name, specifier } = requirement;
@@ -29,7 +29,7 @@ export async function olderChoice(
     constraints: await all(problem.constraints),
     overrides: await all(problem.overrides),
   };
-  return solve({ ...problem, ...lists }, index, index.serve(isOffered), job).catch((error) =>
+  return choose({ ...problem, ...lists }, index.serve(isOffered)).catch((error) =>
     error instanceof NotScanned ? [] : Promise.reject(error),
   );
 }

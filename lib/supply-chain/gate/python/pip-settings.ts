@@ -1,6 +1,6 @@
 // pip.conf, where any option of pip's can be set.
 import { decode } from 'ini';
-import { requirementFiles } from '../../../effects/installs/python.ts';
+import { editables, requirementFiles } from '../../../effects/installs/python.ts';
 import { addSetting, PIP_VARIABLES } from '../../../effects/installs/variables.ts';
 import { type Table, tableAt, textAt } from '../../../fields.ts';
 import { readText } from '../../../files.ts';
@@ -57,7 +57,7 @@ export function withPipSettings(job: Job): Job {
   const variables = isolated ? {} : { ...call.event.env, ...install.invocation.env };
   const added = new Arguments();
   for (const row of PIP_VARIABLES) if (!variables[row[0]]) addSetting(row, textAt(settings, row[2].slice(2)), added);
-  const specs = [...install.specs, ...added.values('--editable')];
+  const specs = [...install.specs, ...editables(added)];
   const files = [...install.files, ...requirementFiles(added)];
   added.options.push(...install.options.options);
   added.operands.push(...install.options.operands);

@@ -3,7 +3,7 @@ import { compare } from '@renovatebot/pep440';
 import { remembered } from '../../../once.ts';
 import { shown } from '../../../text.ts';
 import { NotScanned } from '../../not-scanned.ts';
-import { distinct, isListed, keyOf, normalName, type Package } from '../../packages.ts';
+import { distinct, isListed, keyOf, normalName, type Package, specOf } from '../../packages.ts';
 import {
   type Ecosystem,
   type Job,
@@ -13,13 +13,14 @@ import {
   resolutionOf,
   withoutLogin,
 } from '../plan.ts';
+import type { Serve } from '../scratch.ts';
 import { buildProblems, committedBuild, resolveBuild } from './builds.ts';
 import { pythonConfig } from './config.ts';
 import { cutoffIn, floorOf } from './floor.ts';
 import { olderChoice } from './older.ts';
 import { canonical, Index, type Release } from './package-index.ts';
 import { withPipSettings } from './pip-settings.ts';
-import { problemOf } from './problem.ts';
+import { archivesOf, problemOf, variantsOf } from './problem.ts';
 import { loadProject, type Project } from './project.ts';
 import { configurationOf, isAmong } from './project-indexes.ts';
 import { poetryRedirects, redirectsFor, repinsFor } from './redirects.ts';
@@ -55,6 +56,21 @@ async function straysOf({ wanted, committed }: Project, job: Job): Promise<Resol
   return open;
 }
 
+/** A package that is installed already, or lies in a folder of wheels, need not be on any index. */
+async function withoutUnlisted(
+  requirements: Problem['requirements'],
+  atHand: readonly Package[],
+  index: Index,
+): Promise<Problem['requirements']> {
+  const kept = requirements.map(async (requirement) => {
+    if (!atHand.some((item) => fits(requirement, item))) return [requirement];
+    const { name } = requirement;
+    const releases = [...(await index.releases(name)).values()];
+    return releases.some(({ version }) => fits(requirement, { ecosystem: 'PyPI', name, version })) ? [requirement] : [];
+  });
+  return (await Promise.all(kept)).flat();
+}
+
 function completed(chosen: readonly Package[], { wanted, locked }: Project, index: Index): Resolution {
   const isNew = (item: Package): boolean => !locked.some((other) => isSame(item, other));
   const fresh = chosen.filter(isNew);
@@ -80,7 +96,9 @@ async function plan(job: Job): Promise<Plan | undefined> {
   const project = await loadProject(job);
   const { locked, environment, wanted } = project;
   // Without an index, only an address in a file still fetches anything.
-  if (install.options.has('--no-index') && wanted.strays.length + wanted.indexes.length === 0) return undefined;
+  const obeyed = install.client === 'pip' || install.into === 'environment' ? wanted.options : [];
+  const hasNoIndex = [install.options, ...obeyed].some((given) => given.has('--no-index'));
+  if (hasNoIndex && wanted.strays.length + wanted.indexes.length === 0) return undefined;
   if (install.action === 'build' && wanted.builds.length + wanted.strays.length + wanted.gaps.length === 0)
     return undefined;
   if (install.implicit && isUpToDate(project, job)) return undefined;
@@ -93,6 +111,15 @@ async function plan(job: Job): Promise<Plan | undefined> {
     () => new Index(config, routes, job.deadline),
   );
   const problem = problemOf(project, job);
+  const archives = archivesOf(project, job);
+  const atHand = [...archives, ...(install.into === 'environment' ? problem.preferred : [])];
+  const choose = async (whole: Problem, serve: Serve): Promise<Package[]> => {
+    const requirements = await withoutUnlisted(whole.requirements, atHand, index);
+    const chosen: Package[] = [];
+    for (const variant of variantsOf({ ...whole, requirements }, project))
+      chosen.push(...(await solve(variant, index, serve, job)));
+    return distinct(chosen);
+  };
   const strays = await straysOf(project, job);
   const floor = await floorOf(project, config, job);
   const before =
@@ -112,7 +139,7 @@ async function plan(job: Job): Promise<Plan | undefined> {
   const choices = new Map<Problem, Promise<Package[]>>();
   const older = async ({ name, version }: Package, cutoff: number): Promise<string | undefined> => {
     const own = builds.find(({ added }) => added.some((item) => item.name === name)) ?? problem;
-    const chosen = await remembered(choices, own, () => olderChoice(own, index, oldEnough(cutoff), job));
+    const chosen = await remembered(choices, own, () => olderChoice(own, index, oldEnough(cutoff), choose));
     return chosen.find((item) => item.name === name && item.version !== version)?.version;
   };
   const isNamed = ({ name }: Asked): boolean => install.specs.some((spec) => parseRequirement(spec).name === name);
@@ -125,6 +152,8 @@ async function plan(job: Job): Promise<Plan | undefined> {
     key: [
       problem,
       builds,
+      archives,
+      wanted.conflicts,
       [...routes.tiers, ...routes.homes].map((list) => list.map(withoutLogin)),
       routes.goesOn,
       floor,
@@ -148,10 +177,13 @@ async function plan(job: Job): Promise<Plan | undefined> {
         (name, release) => before(cutoffIn(floor, name))(name, release) || isKept(name, release),
       );
       const parts = [
-        isLockEnough(project, job)
-          ? resolutionOf(locked)
-          : completed(await solve(problem, index, serve, job), project, index),
+        isLockEnough(project, job) ? resolutionOf(locked) : completed(await choose(problem, serve), project, index),
       ];
+      const isChosen = ({ name }: Package): boolean => parts[0]?.packages.some((item) => item.name === name) === true;
+      const unlisted = archives.filter(
+        (item) => !isChosen(item) && problem.requirements.some((asked) => fits(asked, item)),
+      );
+      parts.push(resolutionOf([], { gaps: unlisted.map((item) => `what ${specOf(item)} depends on`) }));
       for (const build of builds) parts.push(await resolveBuild(build, index, serve, job));
       return resolutionOf([...strays, ...parts.flatMap(({ packages }) => packages)], {
         gaps: parts.flatMap(({ gaps }) => gaps),
@@ -208,9 +240,9 @@ async function plan(job: Job): Promise<Plan | undefined> {
         isNamedPin(item) ? { ...item, specifier: `<${pinOf(item)}` } : item,
       );
       const preferred = problem.preferred.filter((item) => !young.some((other) => isSame(item, other)));
-      const chosen = await solve({ ...problem, requirements, preferred }, index, index.serve(isOffered), job);
+      const chosen = await choose({ ...problem, requirements, preferred }, index.serve(isOffered));
       const held: Package[] = [];
-      for (const item of distinct(chosen)) {
+      for (const item of chosen) {
         const isKept = preferred.some((other) => isSame(item, other));
         const hides = (release: Release): boolean =>
           !isOffered(item.name, release) && compare(release.version, item.version) > 0;

@@ -1,6 +1,7 @@
 // What the resolver is asked, so that it chooses as the command would.
+import { resolve } from 'node:path';
 import { textAt } from '../../../fields.ts';
-import type { Package } from '../../packages.ts';
+import { normalName, type Package } from '../../packages.ts';
 import type { Job } from '../plan.ts';
 import type { Project } from './project.ts';
 import { fits, parseRequirement } from './requirements.ts';
@@ -11,6 +12,25 @@ export function changesStrategy({ lockfile }: Project, { install, inputs }: Job)
   const asked = install.options.value('--resolution');
   if (!asked || !lockfile) return false;
   return asked !== (/^resolution-mode = "(.*)"/m.exec(inputs.text(lockfile) ?? '')?.[1] ?? 'highest');
+}
+
+/** The archives in the folders that `--find-links` names. */
+export function archivesOf({ wanted }: Project, { install, call }: Job): Package[] {
+  const folders = [install.options, ...wanted.options].flatMap((given) => given.values('--find-links', '-f'));
+  return folders
+    .flatMap((folder) => call.disk.namesIn(resolve(install.folder, folder.replace(/^file:\/\//, ''))))
+    .flatMap((file): Package[] => {
+      const [, name, version] = /^(.+?)-(\d[\w.!+]*?)(?:-.*\.whl|\.tar\.gz|\.zip)$/.exec(file) ?? [];
+      return name && version ? [{ ecosystem: 'PyPI', name: normalName('PyPI', name), version }] : [];
+    });
+}
+
+/** Extras and groups that conflict are resolved in turn. */
+export function variantsOf(problem: Problem, { wanted: { conflicts } }: Project): Problem[] {
+  return Array.from({ length: Math.max(1, ...conflicts.map((set) => set.length)) }, (_, turn) => {
+    const left = conflicts.flatMap((set) => set.filter((_, place) => place !== turn));
+    return { ...problem, requirements: problem.requirements.filter(({ table }) => !left.includes(`${table}`)) };
+  });
 }
 
 export function problemOf(project: Project, job: Job): Problem {

@@ -1,6 +1,7 @@
 // Reads everything that a Python install starts from.
 
-import { at, type Table, tableAt, textAt } from '../../../fields.ts';
+import { resolve } from 'node:path';
+import { type Table, tableAt, textAt } from '../../../fields.ts';
 import { upwardsFrom } from '../../../paths.ts';
 import { parseDocument } from '../../documents.ts';
 import type { Locked } from '../../lockfiles/index.ts';
@@ -9,6 +10,7 @@ import { lockedIn } from '../inputs.ts';
 import { type Job, Refusal } from '../plan.ts';
 import { environmentOf, type VirtualEnvironment } from './environment.ts';
 import { pipSettings } from './pip-settings.ts';
+import { ALL_EXTRAS, workspaceAround } from './pyproject.ts';
 import { parseRequirement } from './requirements.ts';
 import { Wanted } from './wanted.ts';
 
@@ -30,12 +32,19 @@ const manifestAt = (folder: string, { inputs }: Job): ReturnType<typeof parseDoc
 
 /** The nearest project, then the uv workspace around it if there is one. */
 async function rootsOf(folder: string, job: Job): Promise<string[]> {
-  const [nearest, ...above] = upwardsFrom(folder).filter(
-    (path) => job.inputs.text(`${path}/pyproject.toml`) !== undefined,
-  );
-  if (!nearest || job.inputs.text(`${nearest}/uv.lock`) || job.install.client !== 'uv') return nearest ? [nearest] : [];
-  for (const path of above) if (at(await manifestAt(path, job), 'tool', 'uv', 'workspace')) return [path, nearest];
-  return [nearest];
+  const nearest = upwardsFrom(folder).find((path) => job.inputs.text(`${path}/pyproject.toml`) !== undefined);
+  if (!nearest) return [];
+  const root = job.inputs.text(`${nearest}/uv.lock`) ? undefined : await workspaceAround(nearest, job);
+  return root ? [root, nearest] : [nearest];
+}
+
+/** In `pip install -e ./core && pip install -e ./app`, the second finds the first in place. */
+async function noteEarlier(wanted: Wanted, { install }: Job): Promise<void> {
+  for (const effect of install.into === 'environment' ? install.earlier() : []) {
+    if (effect.kind !== 'install' || effect.into !== 'environment') continue;
+    for (const { origin, location } of effect.specs.map(parseRequirement))
+      if (origin === 'local') await wanted.noteProject(resolve(effect.folder, location));
+  }
 }
 
 async function addNamed(wanted: Wanted, { install }: Job): Promise<void> {
@@ -74,9 +83,11 @@ export async function loadProject(job: Job): Promise<Project> {
   const folder = inProject ? inputs.projectFolder('pyproject.toml') : undefined;
   const roots = folder ? await rootsOf(folder, job) : [];
   const [root] = roots;
-  for (const path of roots) await wanted.addProject(path, [], true);
+  for (const path of roots) await wanted.addProject(path, [ALL_EXTRAS], true);
   if (install.action === 'build') await addBuilt(wanted, job);
+  await noteEarlier(wanted, job);
   await addNamed(wanted, job);
+  await wanted.preferLocals();
 
   // uv reads the nearest settings for `uv pip` too, but not for a tool.
   const isConfigured = (path: string): boolean =>

@@ -3,6 +3,7 @@ import { dirname, resolve } from 'node:path';
 import type { Install } from '../../../effects/installs/index.ts';
 import { parseArguments } from '../../../shell/arguments.ts';
 import { keyOf, type Package, specOf } from '../../packages.ts';
+import { placeOfSpec } from '../command-line.ts';
 import type { Job, Redirect } from '../plan.ts';
 import { POETRY_FLOOR } from './floor.ts';
 import type { Project } from './project.ts';
@@ -89,7 +90,11 @@ export function redirectsFor(
   for (const spec of specs) {
     const requirement = parseRequirement(spec);
     const item = held.find(({ name }) => name === requirement.name);
-    if (!item) continue;
+    // A spec in a list after `--with`, or in a piped script, is no word that could be replaced.
+    const isInList = options
+      .values('--with', '-w')
+      .some((list) => list !== spec && list.includes(',') && list.includes(spec));
+    if (!item || isInList || placeOfSpec(spec, invocation.args) < 0) continue;
     pins.set(spec, lineOf({ ...requirement, specifier: `==${item.version}` }));
     rest.delete(item);
   }

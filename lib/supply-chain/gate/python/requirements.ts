@@ -1,6 +1,6 @@
 // Requirements as PEP 508 and pip's requirement files write them.
 import { satisfies } from '@renovatebot/pep440';
-import { PIP_SYNTAX } from '../../../effects/installs/python.ts';
+import { editables, PIP_SYNTAX } from '../../../effects/installs/python.ts';
 import type { Environment } from '../../../event.ts';
 import { textAt, textsAt } from '../../../fields.ts';
 import { type Arguments, parseArguments } from '../../../shell/arguments.ts';
@@ -114,5 +114,5 @@ export function readRequirementsFile(
     PIP_SYNTAX,
   );
   const plain = lines.filter((line) => !line.startsWith('-')).map((line) => line.replace(/\s--[a-z].*/, ''));
-  return { requirements: [...plain, ...options.values('--editable', '-e')].map(parseRequirement), options };
+  return { requirements: [...plain, ...editables(options)].map(parseRequirement), options };
 }

@@ -7,10 +7,11 @@ import { normalName, type Package, specOf } from '../../packages.ts';
 import { type Job, unknownName } from '../plan.ts';
 import { inScratch, ownProgram, type Scratch, type Serve } from '../scratch.ts';
 import type { Index } from './package-index.ts';
+import type { Declared } from './pyproject.ts';
 import { lineOf, type Requirement } from './requirements.ts';
 
 export interface Problem {
-  requirements: readonly Requirement[];
+  requirements: readonly Declared[];
   constraints: readonly Requirement[];
   overrides: readonly Requirement[];
   /** Locked or installed, and kept wherever they fit. */

@@ -11,15 +11,21 @@ import { foldersMatching } from '../folders.ts';
 import { lockedIn } from '../inputs.ts';
 import type { Job } from '../plan.ts';
 import { type IndexAddress, uvIndexes } from './config.ts';
-import { fromPoetry, parseRequirement, pinOf, type Requirement, readRequirementsFile } from './requirements.ts';
+import {
+  ALL_EXTRAS,
+  conflictsIn,
+  type Declared,
+  declaredIn,
+  dynamicFiles,
+  poetryTables,
+  uvSources,
+  workspaceAround,
+} from './pyproject.ts';
+import { parseRequirement, pinOf, type Requirement, readRequirementsFile } from './requirements.ts';
 
-export interface Asked extends Requirement {
-  /** The option that makes `add` write to its table: empty for the main one, and absent outside a pyproject.toml. */
-  table?: readonly string[] | undefined;
+export interface Asked extends Declared {
   /** The file that asks for it; empty for the command line. */
   file: string;
-  /** It belongs to an extra or a group that is installed only on request. */
-  onRequest?: boolean;
 }
 
 /** What a local project's build installs, in an environment of its own. */
@@ -49,6 +55,7 @@ export class Wanted {
   readonly ties = new Map<string, string>();
   /** By file, the words after `uv` of the command that its header says it was compiled with. */
   readonly compiled = new Map<string, string[]>();
+  readonly conflicts: string[][] = [];
   readonly gaps: string[] = [];
   /** From a pylock.toml. */
   readonly locked: Locked[] = [];
@@ -57,11 +64,13 @@ export class Wanted {
   readonly options: Arguments[] = [];
   /** Folders of local projects, by name. */
   readonly locals = new Map<string, string>();
+  /** The `tool.uv.sources` of a workspace's root, which hold for every member. */
+  private readonly shared = new Map<string, Requirement>();
   private readonly visited = new Set<string>();
 
   constructor(private readonly job: Job) {}
 
-  async add(requirement: Omit<Asked, 'file'>, file: string, folder: string, into = this.requirements): Promise<void> {
+  async add(requirement: Declared, file: string, folder: string, into = this.requirements): Promise<void> {
     const { origin, name, location, extras } = requirement;
     const local =
       origin === 'local' ? resolve(folder, expandHome(location, this.job.call.places.home)) : this.locals.get(name);
@@ -78,7 +87,8 @@ export class Wanted {
     if (text === undefined) return;
     // pip also reads UTF-16, which is what PowerShell's `pip freeze >` writes.
     if (text.includes('\0')) throw new NotScanned(`${inputs.shown(path)} is not UTF-8; save it as UTF-8`);
-    if (basename(path) === 'pyproject.toml') return this.addProject(dirname(path), install.options.values('--extra'));
+    const extras = install.options.has('--all-extras') ? [ALL_EXTRAS] : install.options.values('--extra');
+    if (basename(path) === 'pyproject.toml') return this.addProject(dirname(path), extras);
     if (/^pylock\..*toml$/.test(basename(path))) {
       this.locked.push(...(await lockedIn(path, text)));
       return void this.committed.push(...(await inputs.committedLock(path)));
@@ -114,19 +124,23 @@ export class Wanted {
     const { inputs } = this.job;
     const file = `${folder}/pyproject.toml`;
     const document = await parseDocument(file, inputs.text(file));
-    const isDynamic = textsAt(document, 'project', 'dynamic').includes('dependencies');
+    const [main, optional] = dynamicFiles(document, extras);
+    const isDynamic = textsAt(document, 'project', 'dynamic').includes('dependencies') && main.length === 0;
     if (!at(document, 'tool', 'poetry') && (isDynamic || (!document.project && !everything))) {
-      this.gaps.push(`what ${inputs.shown(folder)} depends on, which only building it would tell`);
+      this.gaps.push(`what ${inputs.shown(folder)} depends on`);
     }
+    const root = everything ? undefined : await workspaceAround(folder, this.job);
+    if (root && this.isNew(`workspace ${root}`)) await this.noteProject(root);
     const members = await this.noteProject(folder);
-    await this.addTables(document, file, (extra) => everything || extras.includes(extra), everything);
+    await this.addAll(declaredIn(document, extras, everything), document, file);
+    for (const name of [...main, ...optional]) await this.addFile(resolve(folder, name));
     // A project's own client installs it without a build if it is no package, and poetry unless it has a build script.
     const isLinked =
       this.job.install.client === 'poetry'
         ? !at(document, 'tool', 'poetry', 'build')
         : at(document, 'tool', 'uv', 'package') === false;
     if (!everything || !isLinked) await this.addBuild(folder);
-    for (const member of everything ? members : []) await this.addProject(member, [], true);
+    for (const member of everything ? members : []) await this.addProject(member, extras, true);
   }
 
   async addBuild(folder: string): Promise<void> {
@@ -137,8 +151,9 @@ export class Wanted {
     const uv = install.client === 'uv' ? tableAt(document, 'tool', 'uv') : {};
     if (uv['no-build-isolation'] === true) return;
     const requirements: Asked[] = [];
-    for (const line of textsAt(document, 'build-system', 'requires'))
-      await this.add(this.withSource(parseRequirement(line), uv), file, folder, requirements);
+    const extra = Object.values(tableAt(uv, 'extra-build-dependencies')).flat();
+    const lines = [...textsAt(document, 'build-system', 'requires'), ...extra.flatMap((item) => textAt(item) ?? [])];
+    await this.addAll(lines.map(parseRequirement), document, file, requirements);
     const isBuiltIn = requirements.every(({ name }) => name === BUILT_IN_BACKENDS[install.client]);
     if (!isBuiltIn)
       this.builds.push({ name: normalName('PyPI', textAt(document, 'project', 'name') ?? ''), file, requirements });
@@ -146,7 +161,7 @@ export class Wanted {
 
   /** Takes a project's indexes and settings, and gives the members of its workspace. */
   async noteProject(folder: string): Promise<string[]> {
-    const { inputs, call } = this.job;
+    const { inputs, call, install } = this.job;
     const file = `${folder}/pyproject.toml`;
     const document = await parseDocument(file, inputs.text(file));
     const uv = tableAt(document, 'tool', 'uv');
@@ -154,15 +169,18 @@ export class Wanted {
       ...textsAt(uv, 'workspace', 'members'),
       ...textsAt(uv, 'workspace', 'exclude').map((item) => `!${item}`),
     ];
-    const members = foldersMatching(folder, patterns, call.disk).filter((path) =>
+    // To any other client, a member's name is a package on the index.
+    const members = foldersMatching(folder, install.client === 'uv' ? patterns : [], call.disk).filter((path) =>
       inputs.text(`${path}/pyproject.toml`),
     );
+    for (const source of members.length > 0 ? uvSources(document, folder) : []) this.shared.set(...source);
     for (const path of [folder, ...members]) {
       const name = textAt(await parseDocument(file, inputs.text(`${path}/pyproject.toml`)), 'project', 'name');
       if (name) this.locals.set(normalName('PyPI', name), path);
     }
     this.noteSettings(uv, file);
-    if (this.job.install.client === 'poetry') {
+    if (install.client === 'poetry') {
+      for (const [, entries] of poetryTables(document)) this.noteTies(entries, 'source');
       const sources = listAt(document, 'tool', 'poetry', 'source');
       // A primary source turns the public index off, unless that is listed too, which it is without an address.
       const isClosed = sources.every((source) => textAt(source, 'url'));
@@ -197,6 +215,7 @@ export class Wanted {
     this.indexes.push(...uvIndexes(uv).map((index) => ({ ...index, file })));
     this.sources.push(...uvIndexes(uv));
     this.noteTies(tableAt(uv, 'sources'), 'index');
+    this.conflicts.push(...conflictsIn(uv));
     const listed = (key: string): Asked[] => textsAt(uv, key).map((line) => ({ ...parseRequirement(line), file }));
     this.constraints.push(...listed('constraint-dependencies'));
     this.overrides.push(...listed('override-dependencies'));
@@ -211,51 +230,25 @@ export class Wanted {
     }
   }
 
-  private async addTables(
-    document: Table,
-    file: string,
-    wantsExtra: (extra: string) => boolean,
-    groups: boolean,
-  ): Promise<void> {
-    const poetry = tableAt(document, 'tool', 'poetry');
-    const uv = tableAt(document, 'tool', 'uv');
-    const add = async (list: Requirement[], table: string[], onRequest = false): Promise<void> => {
-      for (const requirement of list) await this.add({ ...requirement, table, onRequest }, file, dirname(file));
-    };
-    const listed = (...path: string[]): Requirement[] =>
-      textsAt(document, ...path).map((line) => this.withSource(parseRequirement(line), uv));
-    const ofPoetry = (...path: string[]): Requirement[] => {
-      if (this.job.install.client === 'poetry') this.noteTies(tableAt(poetry, ...path), 'source');
-      return Object.keys(tableAt(poetry, ...path)).flatMap((name) =>
-        name === 'python' ? [] : [fromPoetry(name, listAt(poetry, ...path, name)[0])],
-      );
-    };
-    await add([...listed('project', 'dependencies'), ...ofPoetry('dependencies')], []);
-    for (const extra of Object.keys(tableAt(document, 'project', 'optional-dependencies')).filter(wantsExtra))
-      await add(listed('project', 'optional-dependencies', extra), [`--optional=${extra}`], true);
-    if (!groups) return;
-    await add([...listed('tool', 'uv', 'dev-dependencies'), ...ofPoetry('dev-dependencies')], ['--dev']);
-    for (const group of Object.keys(tableAt(poetry, 'group')))
-      await add(ofPoetry('group', group, 'dependencies'), [`--group=${group}`]);
-    for (const group of Object.keys(tableAt(document, 'dependency-groups')))
-      await add(listed('dependency-groups', group), [`--group=${group}`], group !== 'dev');
+  private async addAll(declared: readonly Declared[], document: Table, file: string, into?: Asked[]): Promise<void> {
+    const { client, options } = this.job.install;
+    const obeysSources = client === 'uv' && !options.has('--no-sources');
+    const sources = new Map(obeysSources ? [...this.shared, ...uvSources(document, dirname(file))] : []);
+    for (const item of declared)
+      await this.add({ ...item, ...sources.get(item.name), extras: item.extras }, file, dirname(file), into);
   }
 
-  private withSource(requirement: Requirement, uv: Table): Requirement {
-    const sources = Object.entries(tableAt(uv, 'sources')).find(
-      ([name]) => normalName('PyPI', name) === requirement.name,
-    );
-    const elsewhere = [sources?.[1] ?? []]
-      .flat()
-      .map((source) => fromPoetry(requirement.name, source))
-      .find(({ origin }) => origin !== 'registry');
-    return elsewhere && this.job.install.client === 'uv' ? { ...elsewhere, extras: requirement.extras } : requirement;
+  /** A local project serves for its name even if that was asked for first. */
+  async preferLocals(): Promise<void> {
+    const next = (): number => this.requirements.findIndex(({ name }) => this.locals.has(name));
+    for (let place = next(); place >= 0; place = next())
+      for (const item of this.requirements.splice(place, 1)) await this.add(item, item.file, '');
   }
 
   private async addScript(path: string, text: string): Promise<void> {
     const document = await parseDocument(path, INLINE_METADATA.exec(text)?.[1]?.replace(/^# ?/gm, ''));
     this.noteSettings(tableAt(document, 'tool', 'uv'), path);
-    await this.addTables({ project: document, tool: document.tool }, path, () => false, false);
+    await this.addAll(declaredIn({ project: document }, [], false), document, path);
   }
 
   private async noteCommittedPins(path: string): Promise<void> {
