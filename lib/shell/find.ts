@@ -3,9 +3,10 @@ import type { Disk } from '../disk.ts';
 import { statOf } from '../files.ts';
 import { LIMITS, pastLimit } from '../limits.ts';
 import { once } from '../once.ts';
-import { absolute } from '../paths.ts';
+import { absolute, baseName } from '../paths.ts';
 import { type Entry, type Selection, search } from '../selection.ts';
 import { parseArguments } from './arguments.ts';
+import { globsOfRegex } from './find-regex.ts';
 import { matchesText } from './globs.ts';
 import type { Invocation } from './invocation.ts';
 import { isKnown, isLiteral } from './unknowns.ts';
@@ -37,9 +38,15 @@ type Test = (visit: Visit, sure: boolean) => boolean | undefined;
 type Parsed = { test: Test; bounds: Bounds };
 
 const TAKES_A_VALUE =
-  /^-(?:[acm](?:time|min)|[ac]?newer\w*|size|perm|user|group|[ug]id|i?regex|i?lname|links|inum|samefile|fstype|xtype|used)$/;
+  /^-(?:[acm](?:time|min)|[ac]?newer\w*|size|perm|user|group|[ug]id|i?lname|links|inum|samefile|fstype|xtype|used)$/;
 const SETS_A_MODE = /^-(?:depth|d|xdev|mount|follow|noleaf|daystart|nowarn|true|quit|ignore_readdir_race)$/;
 const KINDS: Readonly<Record<string, string>> = { file: 'f', folder: 'd', link: 'l' };
+
+/** `*.py[co]` as `*.pyc` and `*.pyo`, which can be told from other names before any such file exists. */
+function speltOut(glob: string): string[] {
+  const [, stem, letters] = /^([^[\\]*)\[(\w{1,9})\]$/.exec(glob) ?? [];
+  return letters ? [...letters].map((letter) => stem + letter) : [glob];
+}
 
 class Expression {
   readonly actions: { action: FindAction['action']; command: string[]; bounds: Bounds }[] = [];
@@ -49,6 +56,7 @@ class Expression {
   constructor(
     private readonly words: readonly string[],
     private readonly disk: Disk,
+    private extendedRegex: boolean,
   ) {
     if (words.length > LIMITS.nesting * 10) throw pastLimit('A find expression is too long');
   }
@@ -115,6 +123,14 @@ class Expression {
         byName ? [pattern] : bounds.names,
       );
     }
+    if (word === '-regex' || word === '-iregex') {
+      const globs = globsOfRegex(value(), this.extendedRegex);
+      if (!globs) return narrowing(() => undefined);
+      // Only a miss is certain, since BSD's basic dialect has no alternatives.
+      const test: Test = ({ printed }) =>
+        globs.some((glob) => matchesText(glob, printed, word[1] === 'i')) && undefined;
+      return narrowing(test, globs.map(baseName));
+    }
     if (word === '-type') {
       const letters = value();
       return {
@@ -136,7 +152,8 @@ class Expression {
     if (word === '-mindepth' || word === '-maxdepth') {
       const depth = Number(value());
       if (!Number.isNaN(depth)) this.depths[word] = depth;
-    } else if (/^-(?:exec|ok)(?:dir)?$/.test(word))
+    } else if (word === '-regextype') this.extendedRegex = /extended|egrep|awk/.test(value());
+    else if (/^-(?:exec|ok)(?:dir)?$/.test(word))
       return this.action(word.endsWith('dir') ? 'run-there' : 'run', bounds, this.command());
     else if (word === '-delete') return this.action('delete', bounds);
     else if (/^-(?:print0?|ls|printf)$/.test(word))
@@ -166,7 +183,8 @@ class Expression {
 }
 
 /** The `find` words that select at least what this `fd` does. */
-function fromFd(words: readonly string[]): string[] {
+function fromFd(given: readonly string[]): string[] {
+  const words = given.flatMap((word) => /^(--exec(?:-batch)?)=(.*)/s.exec(word)?.slice(1) ?? word);
   const at = words.findIndex((word) => /^-[0aFgHiILpsu]*[xX]$|^--exec(?:-batch)?$/.test(word));
   const args = parseArguments(at < 0 ? words : words.slice(0, at + 1), {
     valued: `-e --extension -t --type -d --max-depth --min-depth --exact-depth -E --exclude --ignore-file -c --color -j
@@ -199,7 +217,8 @@ export function parseFind({ program, args, cwd, remote }: Invocation, disk: Disk
   );
   const firstTest = words.findIndex((word) => /^[-(!]/.test(word));
   const starts = firstTest < 0 ? words : words.slice(0, firstTest);
-  const expression = new Expression(words.slice(starts.length), disk);
+  const extendedRegex = all.slice(0, all.length - words.length).some((word) => word.includes('E'));
+  const expression = new Expression(words.slice(starts.length), disk, extendedRegex);
   const main = expression.alternatives({ names: [], narrowed: false });
   const implied = expression.actions.length === 0 ? expression.action('print', main.bounds).test : () => true;
   const { '-mindepth': least, '-maxdepth': most } = expression.depths;
@@ -222,7 +241,12 @@ export function parseFind({ program, args, cwd, remote }: Invocation, disk: Disk
         return { take: visit.reached.has(action), descend: entry.depth < most && !(visit.pruned && prunes) };
       };
       const list = once(() => (canLook ? search(root, disk, choose) : { paths: [], complete: false }));
-      const selection = { root, names: action.bounds.names, everything: !action.bounds.narrowed, list };
+      const selection = {
+        root,
+        names: action.bounds.names.flatMap(speltOut),
+        everything: !action.bounds.narrowed,
+        list,
+      };
       return { action: action.action, command: action.command, label: `what find selects in ${start}`, selection };
     });
   });

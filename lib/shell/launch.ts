@@ -134,7 +134,7 @@ class Launch {
     const exitsOnError = own.has('-e');
     const { input } = this.frame;
     if (own.has('-n', '--version', '--help')) return false;
-    if (own.has('-c'))
+    if (own.has('-c', '--command'))
       return this.script(first ?? '', this.frame, { exitsOnError, positional: rest.length > 0 ? rest : ['sh'] });
     if (first !== undefined && first !== '-' && !own.has('-s')) return this.file(first, rest, exitsOnError);
     return (

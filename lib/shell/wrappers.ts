@@ -130,6 +130,7 @@ export const WRAPPERS: readonly Wrapper[] = [
     skips: 1,
     remote: true,
   },
+  { names: 'podman exec', valued: '-e --env -u --user -w --workdir', needs: '-l --latest', remote: true },
   {
     names: 'kubectl exec, oc exec',
     valued: '-n --namespace -c --container --context --kubeconfig -s -v -f',
