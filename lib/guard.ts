@@ -35,8 +35,8 @@ export interface Hit {
   verdict?: Verdict;
   /** For a user's own rule, the id to report. */
   rule?: string;
-  /** Set when all that is at stake is files in the project: `git` if git has them, `snapshot` if it does not. */
-  recoverableBy?: 'git' | 'snapshot' | undefined;
+  /** Set when all that is at stake is files in the project: `git` has them all, some need a `snapshot`, or none exist. */
+  recoverableBy?: 'git' | 'snapshot' | 'absence' | undefined;
   /** An ask that would only stall an unattended run becomes a deny there. */
   denyUnattended?: boolean;
 }

@@ -127,6 +127,11 @@ test('an unattended delete goes ahead once it is saved, and the note names the s
   assert.match(message, new RegExp(`parapet undo ${latest().id}`));
 });
 
+test('an unattended delete credits git only with files that git has', async () => {
+  assert.match((await world.judge('rm README.md', UNATTENDED)).message, /git can bring it back/);
+  assert.match((await world.judge('rm -f late.txt', UNATTENDED)).message, /goes ahead, since nothing is there/);
+});
+
 for (const [why, arrange] of Object.entries({
   'it is past the size cap': () => {
     world.setPolicy({ undo: { snapshotMegabytes: 0.01 } });

@@ -43,5 +43,6 @@ export function recoveryOf(
     !settings.has(path) &&
     !isAmongSettings(dirname(path));
   if (!complete || isInside(home, project) || !paths.every(isOrdinary) || !files.every(isOrdinary)) return undefined;
+  if (files.length === 0) return 'absence';
   return unrestorable.length > 0 ? 'snapshot' : 'git';
 }

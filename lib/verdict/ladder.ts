@@ -41,6 +41,14 @@ const byStrictness = (a: Finding, b: Finding): number => STRICTNESS[b.verdict] -
 const mayLose = ({ effects }: Call): boolean =>
   effects.some(({ kind }) => kind === 'write' || kind === 'delete' || kind === 'discard');
 
+const needs = (asks: readonly Finding[], way: Finding['recoverableBy']): boolean =>
+  asks.some(({ recoverableBy }) => recoverableBy === way);
+
+function goingAhead(asks: readonly Finding[], id: string): string {
+  if (needs(asks, 'snapshot')) return `It goes ahead, and \`parapet undo ${id}\` brings it back.`;
+  return `It goes ahead, since ${needs(asks, 'git') ? 'git can bring it back' : 'nothing is there to lose now'}.`;
+}
+
 /** Fills in the judgement's outcome. */
 export async function climb(judgement: Judgement, event: ToolEvent): Promise<void> {
   const { call, id, fingerprint } = judgement;
@@ -77,11 +85,9 @@ export async function climb(judgement: Judgement, event: ToolEvent): Promise<voi
 
   let verdict = verdictNow();
   let ending: string | undefined;
-  if (verdict === 'ask' && mayBecomeNote && (saved || asks.every(({ recoverableBy }) => recoverableBy === 'git'))) {
+  if (verdict === 'ask' && mayBecomeNote && (saved || !needs(asks, 'snapshot'))) {
     verdict = 'note';
-    ending = asks.some(({ recoverableBy }) => recoverableBy === 'snapshot')
-      ? `It goes ahead, and \`parapet undo ${id()}\` brings it back.`
-      : 'It goes ahead, since git can bring it back.';
+    ending = goingAhead(asks, id());
     judgement.override = 'unattended';
   } else if (verdict === 'ask' && !askIsHeld) {
     verdict = 'deny';

@@ -86,7 +86,7 @@ function uvTool([verb, ...rest]: readonly string[], options: Arguments, record: 
 }
 
 /** Of a script that has no file for the gate to read. */
-function inlineDependencies(script = ''): string[] | undefined {
+function inlineDependencies(script: string): string[] | undefined {
   const block = /^# \/\/\/ script\s*$(.*?)^# \/\/\//ms.exec(script)?.[1]?.replace(/^#/gm, '');
   const list = /^\s*dependencies\s*=\s*\[((?:"[^"]*"|'[^']*'|#.*\n|[\s,])*)/m.exec(block ?? '')?.[1] ?? '';
   return block === undefined ? undefined : [...list.matchAll(/#.*|(["'])(.*?)\1/g)].flatMap(([, , spec]) => spec ?? []);
@@ -98,7 +98,7 @@ function uvRun(rest: readonly string[], options: Arguments, record: Recorder): v
   addVariables(UV_PROJECT_VARIABLES, options, record);
   const path = resolve(folderOf('uv', options, record.invocation), command);
   const isScript = /\.pyw?$/.test(command) || options.has('--script', '-s');
-  const piped = command === '-' ? inlineDependencies(record.invocation.input) : undefined;
+  const piped = command === '-' ? inlineDependencies(record.unknowns.reveal(record.invocation.input ?? '')) : undefined;
   const isInline = isScript && /^# \/\/\/ script\s*$/m.test(record.disk.text(path) ?? '');
   const files = [...requirementFiles(options), ...(isInline ? [command] : [])];
   // uv downloads a script that is given by its address, and runs it.
