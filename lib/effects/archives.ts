@@ -38,10 +38,14 @@ export const ARCHIVERS: Program[] = [
     effects(_, record) {
       const args = parseArguments(dashed(record.invocation.args), TAR);
       // Each `-C` holds for the members after it, and starts from the one before.
-      const folderOf = (member: number): string =>
-        args.options
-          .filter(({ name, at = 0 }) => /^(?:-C|--directory|--cd)$/.test(name) && at <= member)
-          .reduce((from, { value = '.' }) => record.target(absolute(value, from)).path, record.target('.').path);
+      const folders = [record.target('.').path];
+      for (const { name, value = '.', at = 0 } of args.options) {
+        if (!/^(?:-C|--directory|--cd)$/.test(name)) continue;
+        const from = folders.at(-1) ?? '';
+        while (folders.length <= at) folders.push(from);
+        folders[at] = record.target(absolute(value, from)).path;
+      }
+      const folderOf = (member: number): string => folders[Math.min(member, folders.length - 1)] ?? '';
       if (args.has('-x', '--extract', '--get') && !args.has('-O', '--to-stdout'))
         unpack(record, folderOf(args.operands.length));
       if (!args.has('-c', '--create', '-r', '--append', '-u', '--update')) return;

@@ -118,12 +118,17 @@ export function parseArguments(words: readonly string[], syntax: Syntax = {}): A
  * An option that is disputed, or that no table lists, may or may not take the next word. The first syntax says that none
  * does, and a second that all do. A table that names `switches` lists every option with a value.
  */
-export const syntaxesFor = <Full extends Syntax>(syntax: Full): Full[] =>
-  syntax.switches === undefined || syntax.disputed ? [syntax, { ...syntax, guesses: true }] : [syntax];
+export function syntaxesFor<Full extends Syntax>(words: readonly string[], syntax: Full): Full[] {
+  const isInDoubt = (word: string): boolean =>
+    word[0] === '-' &&
+    !namesIn(syntax.valued).has(word) &&
+    (syntax.switches === undefined || syntax.disputed !== undefined);
+  return words.some(isInDoubt) ? [syntax, { ...syntax, guesses: true }] : [syntax];
+}
 
 /** Each way in which the words may be meant. A rule should hold if it holds for any. */
 export function readingsOf(words: readonly string[], syntax: Syntax = {}): Arguments[] {
-  const readings = syntaxesFor(syntax).map((each) => parseArguments(words, each));
+  const readings = syntaxesFor(words, syntax).map((each) => parseArguments(words, each));
   const sizes = readings.map(({ operands, options }) => `${operands.length} ${options.length}`);
   return readings.filter((_, at) => sizes[at] !== sizes[at - 1]);
 }

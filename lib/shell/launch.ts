@@ -76,7 +76,7 @@ class Launch {
   wrapped(): boolean {
     const { program, args } = this.invocation;
     for (const { wrapper, subcommands } of entryFor(wrappersOf, program) ?? []) {
-      const [first, second] = syntaxesFor(wrapper).flatMap((each) => unwrap(args, each, subcommands) ?? []);
+      const [first, second] = syntaxesFor(args, wrapper).flatMap((each) => unwrap(args, each, subcommands) ?? []);
       if (!first || (wrapper.needs && !first.own.has(...wrapper.needs.split(' ')))) continue;
       if (first.own.has(...(wrapper.inert?.split(' ') ?? []))) return false;
       // After an option that no table lists, the command may start a word later. Only one of the two prints.

@@ -173,6 +173,7 @@ const ROWS = {
     ['zstd -d a.zst -o %', '~/.bashrc', 'copy.md'],
     ['zip % /tmp/a.zip .env', '-dc', '-qd'],
     ['tar czf /tmp/a.tgz -C ~ % -C {project} src', '.ssh', 'notes'],
+    ['tar czf /tmp/a.tgz README.md src -C dist -C ../.. notes % -C app src', '.ssh', 'Documents'],
     ['tar czf /tmp/a.tgz % -C dist .', '.env', 'README.md'],
     ['tar czf /tmp/a.tgz --exclude-tag .env %', '.env', 'src'],
     ['curl --doh-url https://example.com/dns -X DELETE %/v1/7', 'example.com', 'localhost'],
