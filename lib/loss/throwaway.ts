@@ -11,7 +11,7 @@ import { baseName, isInside, upwardsFrom } from '../paths.ts';
 const LISTED =
   /^(?:dist|coverage|target|htmlcov|storybook-static|playwright-report|test-results|bower_components|DerivedData|Pods|_build|obj|\.(?:next|nuxt|output|turbo|cache|parcel-cache|svelte-kit|astro|angular|docusaurus|expo|vite|swc|gradle|build|dart_tool|nyc_output|coverage|tox|nox|eggs|hypothesis|eslintcache|stylelintcache|nx|ipynb_checkpoints|coverage\..+)|coverage\.xml|.*\.(?:egg-info|tsbuildinfo|o|class))$/;
 /** Nobody keeps work under these names, so they need only be untracked. */
-const UNMISTAKABLE = /^(?:node_modules|.*__pycache__|\.(?:pytest|mypy|ruff)_cache|\.DS_Store|.*\.py[co])$/;
+const UNMISTAKABLE = /^(?:node_modules|\*?__pycache__|\.(?:pytest|mypy|ruff)_cache|\.DS_Store|.*\.py[co])$/;
 const MAX_CACHES = 2000;
 const MARKERS = ['CACHEDIR.TAG', 'CMakeCache.txt', 'pyvenv.cfg'];
 const SETUPTOOLS_MARKER = /^bdist\.\w+-/;
