@@ -94,7 +94,10 @@ const SEEN = {
   'uv install environment a': ['uv pip install -p 3.12 a', 'uv pip sync a'],
   'uv install temporary a': ['uvx a b', 'uvx --from a b', 'uv tool run a', 'uv run --no-project --with a python'],
   'uv install temporary inline.py': ['uv run inline.py'],
-  'uv install temporary rich': ['uv run - < inline.py', 'cat inline.py | uv run -'],
+  'uv install temporary # /// script\n# dependencies = ["rich"]\n# ///\n': [
+    'uv run - < inline.py',
+    'cat inline.py | uv run -',
+  ],
   'uv install global a': ['uv tool install a'],
   'poetry install project a': ['poetry add -G dev a', 'poetry add --optional docs a', 'poetry add a --platform linux'],
   'uv install global a b': ['uv tool install --with-executables-from b a'],
@@ -152,8 +155,8 @@ const SEEN = {
 for (const [expected, commands] of Object.entries(SEEN)) {
   test(expected || 'no install', async () => {
     for (const command of commands) {
-      const described = (await installsOf(command)).map(({ client, action, into, specs, files }) =>
-        [client, action, into, ...specs, ...files].join(' '),
+      const described = (await installsOf(command)).map(({ client, action, into, specs, files, script }) =>
+        [client, action, into, ...specs, ...files, ...(script ? [script] : [])].join(' '),
       );
       assert.equal(described.join(' | '), expected, command);
     }

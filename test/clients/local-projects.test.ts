@@ -116,5 +116,9 @@ test('a script on standard input has inline dependencies too', async (context) =
     `uv run - <<'END'\n# /// script\n# dependencies = [\n#   "leaf[x]>=1",  # not "evil"\n#   '${name}',\n# ]\n# ///\nimport leaf; leaf.main()\nEND`;
   await all('deny malware', script('evil'));
   await all('pass', script('leaf'));
+  await all('deny malware', script('evil'), script('evil').replace('dependencies', '"dependencies"'));
+  const unquoted = (text: string) => text.replace("<<'END'", '<<END');
+  assert.match((await world.judge(unquoted(script('leaf$(date)')))).verdict, /deny|ask/);
+  await all('pass', unquoted(script('leaf')).replace('leaf.main()', 'print("$(date)")'));
   assert.match(await world.run(script('leaf')), /leaf 2\.0/);
 });

@@ -30,6 +30,8 @@ export interface Install {
   specs: readonly string[];
   /** Requirement files and scripts with inline dependencies, as written. */
   files: readonly string[];
+  /** The inline metadata of a script on standard input. May hold unknowns. */
+  script?: string | undefined;
   /** Spelled out in full, without those meant for a program that the client runs. */
   options: Arguments;
   /** The command is about something else, and installs only if the environment is out of date: `uv run`. */
@@ -39,7 +41,7 @@ export interface Install {
 }
 
 export type InstallDetails = Pick<Install, 'action'> &
-  Partial<Pick<Install, 'into' | 'folder' | 'specs' | 'files' | 'implicit'>>;
+  Partial<Pick<Install, 'into' | 'folder' | 'specs' | 'files' | 'script' | 'implicit'>>;
 
 const PYTHON_CLIENTS = new Set(['pip', 'uv', 'poetry', 'pipx']);
 const FOLDER_OPTIONS: Record<Client, string[]> = {

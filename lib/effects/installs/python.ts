@@ -85,12 +85,7 @@ function uvTool([verb, ...rest]: readonly string[], options: Arguments, record: 
   recordInstall('uv', options, { action, into, specs, files: requirementFiles(options) }, record);
 }
 
-/** Of a script that has no file for the gate to read. */
-function inlineDependencies(script: string): string[] | undefined {
-  const block = /^# \/\/\/ script\s*$(.*?)^# \/\/\//ms.exec(script)?.[1]?.replace(/^#/gm, '');
-  const list = /^\s*dependencies\s*=\s*\[((?:"[^"]*"|'[^']*'|#.*\n|[\s,])*)/m.exec(block ?? '')?.[1] ?? '';
-  return block === undefined ? undefined : [...list.matchAll(/#.*|(["'])(.*?)\1/g)].flatMap(([, , spec]) => spec ?? []);
-}
+export const INLINE_METADATA = /^# \/\/\/ script\r?\n((?:#.*\r?\n)*?)# \/\/\/\s*$/m;
 
 function uvRun(rest: readonly string[], options: Arguments, record: Recorder): void {
   const [command = ''] = leading(rest, UV_VALUED, options);
@@ -98,13 +93,15 @@ function uvRun(rest: readonly string[], options: Arguments, record: Recorder): v
   addVariables(UV_PROJECT_VARIABLES, options, record);
   const path = resolve(folderOf('uv', options, record.invocation), command);
   const isScript = /\.pyw?$/.test(command) || options.has('--script', '-s');
-  const piped = command === '-' ? inlineDependencies(record.unknowns.reveal(record.invocation.input ?? '')) : undefined;
-  const isInline = isScript && /^# \/\/\/ script\s*$/m.test(record.disk.text(path) ?? '');
+  const piped = command === '-' ? record.unknowns.reveal(record.invocation.input ?? '') : '';
+  const script = INLINE_METADATA.exec(piped)?.[0];
+  const isInline = isScript && INLINE_METADATA.test(record.disk.text(path) ?? '');
   const files = [...requirementFiles(options), ...(isInline ? [command] : [])];
   // uv downloads a script that is given by its address, and runs it.
-  const specs = [...(/^https?:\/\//i.test(command) ? [command] : []), ...(piped ?? []), ...extraSpecs(options)];
-  if (specs.length + files.length > 0) install({ action: 'install', into: 'temporary', specs, files });
-  if (isInline || piped || options.has('--no-project', '--no-sync')) return;
+  const specs = [...(/^https?:\/\//i.test(command) ? [command] : []), ...extraSpecs(options)];
+  if (script || specs.length + files.length > 0)
+    install({ action: 'install', into: 'temporary', specs, files, script });
+  if (isInline || script || options.has('--no-project', '--no-sync')) return;
   install({ action: options.has('--frozen', '--locked') ? 'frozen' : 'install', implicit: true });
 }
 

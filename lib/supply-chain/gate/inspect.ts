@@ -53,7 +53,7 @@ async function checkWords(ecosystem: Ecosystem, job: Job): Promise<void> {
     throw new Refusal('registry-switch', `${show(key)} switches this install to ${show(value)}.`);
   }
   // `./dist/app-$VERSION.tgz` is local whatever its name.
-  const unknown = install.specs.find((spec) => !isLiteral(spec) && !/^[./]/.test(spec));
+  const unknown = [...install.specs, install.script ?? ''].find((spec) => !isLiteral(spec) && !/^[./]/.test(spec));
   if (unknown && install.action !== 'remove') {
     throw new Refusal('split', `The package ${show(unknown)} is known only once the command runs.`);
   }
@@ -65,9 +65,9 @@ async function checkWords(ecosystem: Ecosystem, job: Job): Promise<void> {
 
 /** If resolving fails, what is locked and what is named still get checked. */
 async function resolve(plan: Plan, job: Job, objections: Objection[]): Promise<Resolution> {
-  const { client, action, into, specs } = job.install;
+  const { client, action, into, specs, script } = job.install;
   const files = [...job.inputs.seen].map(([path, text]) => [path, text && digest(text)]);
-  const record = resolutions([client, action, into, specs, plan.key, files], job.call);
+  const record = resolutions([client, action, into, specs, script, plan.key, files], job.call);
   const known = record.read();
   if (known && (!known.live || Math.abs(Date.now() - known.at) < LIVE_FOR_MS)) return known;
   try {
@@ -191,7 +191,7 @@ export async function inspect(job: Job, redirects = true): Promise<Inspection> {
     const ecosystem = await ecosystemOf(job);
     await checkWords(ecosystem, job);
     // Outside a project a rehearsal has no files to read, and need not wait for npm to tell its configuration.
-    const isBare = call.rehearsal && install.into !== 'project' && install.files.length === 0;
+    const isBare = call.rehearsal && install.into !== 'project' && install.files.length === 0 && !install.script;
     const real = isBare ? undefined : await ecosystem.plan(job);
     const plan = call.rehearsal && (isBare || real) ? specimenPlan(job, real) : real;
     return plan ? await checkPlan(plan, job, redirects) : { objections: [] };

@@ -8,6 +8,8 @@ import { Arguments } from '../../../shell/arguments.ts';
 import type { Job } from '../plan.ts';
 import { environmentOf } from './environment.ts';
 
+const keyOf = (name: string): string => name.toLowerCase().replaceAll('_', '-').replace(/^--/, '');
+
 /** From these files, weakest first. The verb's section in any of them beats `[global]` in all. */
 export function pipSettings(texts: readonly (string | undefined)[], { install }: Job): Table {
   const verb = install.client === 'pip' ? install.options.operands[0] : undefined;
@@ -18,9 +20,7 @@ export function pipSettings(texts: readonly (string | undefined)[], { install }:
   const entries = ['global', verb ?? 'install'].flatMap((name) =>
     files.flatMap((file) => Object.entries(tableAt(file, name))),
   );
-  return Object.fromEntries(
-    entries.map(([key, value]) => [key.toLowerCase().replaceAll('_', '-').replace(/^--/, ''), value]),
-  );
+  return Object.fromEntries(entries.map(([key, value]) => [keyOf(key), value]));
 }
 
 /** The machine's files, the user's, an environment's and the one that a variable names. */
@@ -39,7 +39,7 @@ function textsOf({ env, call: { places } }: Job, ofEnvironment?: string, isolate
 /** The user's own files and variables. */
 export function pipConfig(job: Job): Table {
   const variables = Object.entries(job.env).flatMap(([name, value]) =>
-    name.startsWith('PIP_') && value ? [[name.slice(4).toLowerCase().replaceAll('_', '-'), value]] : [],
+    name.startsWith('PIP_') && value ? [[keyOf(name.slice(4)), value]] : [],
   );
   return { ...pipSettings(textsOf(job), job), ...Object.fromEntries(variables) };
 }

@@ -54,6 +54,7 @@ async function addNamed(wanted: Wanted, { install }: Job): Promise<void> {
   const adds = action === 'install' || (action === 'update' && into !== 'project');
   for (const spec of adds ? specs : []) await wanted.add(parseRequirement(spec), '', folder);
   for (const file of files) await wanted.addNested(file, '');
+  if (install.script) await wanted.addScript(`${folder}/the piped script`, install.script);
   for (const file of options.values('--constraint', '--constraints', '-c'))
     await wanted.addNested(file, '', wanted.constraints);
   for (const file of options.values('--override', '--overrides')) await wanted.addNested(file, '', wanted.overrides);
