@@ -22,6 +22,8 @@ export const guard: Notice = {
   name: 'npm-audit-on-install',
   summary: 'After an install, reports what is newly vulnerable and whose install scripts were skipped.',
   posture: 'safe',
+  // By the time that a script runs, it may hold an install that it lacks now, as after a clone or a pull.
+  awaits: ({ effects, disk }) => disk.after.hasReadText || effects.some(({ kind }) => kind === 'install'),
   afterTool(call) {
     const installs = call.effects.filter(changesATree);
     return installs.length > 0 && !call.rehearsal ? audit(installs, call) : [];

@@ -1,8 +1,9 @@
 // A version can be flagged long after it was installed, so each session hears the last rescan and starts the next.
+
+import { alertOf } from '../lib/awaited.ts';
 import { statOf } from '../lib/files.ts';
 import type { Notice } from '../lib/guard.ts';
 import { runAlone } from '../lib/run-alone.ts';
-import { alertOf } from '../lib/supply-chain/watch/alert.ts';
 
 const notices = () => import('../lib/supply-chain/watch/notices.ts');
 

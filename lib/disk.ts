@@ -65,6 +65,8 @@ export class Disk {
   private readonly resolved = new Map<string, string>();
   private readonly added = new Map<string, Map<string, Kind>>();
   private later: Disk | undefined;
+  /** This view was asked for some file's text, whether or not there was any. */
+  hasReadText = false;
 
   constructor(
     private readonly system: FileSystem = REAL_FILE_SYSTEM,
@@ -99,6 +101,7 @@ export class Disk {
 
   /** A file's text, or nothing if it is missing, unreadable, huge, or changed in a way that cannot be told. */
   text(path: string): string | undefined {
+    this.hasReadText = true;
     return this.textNow(path)();
   }
 

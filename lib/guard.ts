@@ -104,6 +104,8 @@ export interface Notice {
   onStart?(start: Start): Maybe<string[]>;
   /** Lines for the user and the agent after a shell command has run, whether or not it succeeded. */
   afterTool?(call: Call): Maybe<string[]>;
+  /** Asked before a shell command runs: whether `afterTool` has to see it. It may be shown others too. */
+  awaits?(call: Call): boolean;
 }
 
 export type Guard = Gate | Notice;

@@ -1,5 +1,6 @@
 // What Parapet says at the start of a session and after a command. Nothing here can block.
-import type { Context } from '../call.ts';
+import { awaitCall, awaitSignOfLife, settleCall } from '../awaited.ts';
+import type { Call, Context } from '../call.ts';
 import { failedCanaries } from '../canary/canaries.ts';
 import { Disk } from '../disk.ts';
 import type { StartEvent, ToolEvent } from '../event.ts';
@@ -73,6 +74,14 @@ export async function reportStart(event: StartEvent, context: Context, only?: re
   };
 }
 
+/** Before a shell command runs: has its end reported, if a notice may have something to say then. */
+export function expectReport(call: Call): void {
+  const { guards, policy, places, event } = call;
+  if (guards.some((guard) => !isGate(guard) && policy.guards[guard.name] !== 'off' && guard.awaits?.(call)))
+    awaitCall(places.state, event);
+  else awaitSignOfLife(places.state);
+}
+
 export async function reportAfterTool(event: ToolEvent, context: Context, only?: readonly Guard[]): Promise<Report> {
   const { policy, places, guards } = context;
   const isOn = event.action.type === 'shell' && !offState(places.state);
@@ -82,5 +91,6 @@ export async function reportAfterTool(event: ToolEvent, context: Context, only?:
   const call = once(() => callOf(event, context, new Disk()));
   const look = (guard: Guard): Maybe<string[]> | undefined => (isGate(guard) ? [] : guard.afterTool?.(call()));
   const reports = await Promise.all(notices.map((guard) => linesOf(guard, context, () => look(guard))));
+  settleCall(places.state, event);
   return { outcome: noteOf(reports.flat()), ran: notices.map(({ name }) => name) };
 }

@@ -15,7 +15,7 @@ import { messageOf, shown } from '../text.ts';
 import { failure } from './findings.ts';
 import { contextOf, type Judgement, judge } from './judge.ts';
 import { reasonFor } from './ladder.ts';
-import { reportAfterTool, reportStart } from './notices.ts';
+import { expectReport, reportAfterTool, reportStart } from './notices.ts';
 import type { Outcome } from './outcome.ts';
 import { offState } from './overrides.ts';
 
@@ -96,6 +96,7 @@ async function outcomeOf(
     const judgement = await judge(event, guards, { only });
     const { context, outcome, call } = judgement;
     quietly(() => logDecision(event, judgement));
+    if (call && event.action.type === 'shell' && outcome.verdict !== 'deny') expectReport(call);
     const ran = (guard: Guard): boolean => isGate(guard) && context.policy.guards[guard.name] !== 'off';
     const names = (): string[] =>
       call || !offState(context.places.state) ? (only ?? guards).filter(ran).map(({ name }) => name) : [];

@@ -33,8 +33,8 @@ const ENTRIES: Record<HookHost, (command: string) => Record<string, object>> = {
   claude: (command) => ({
     PreToolUse: group(orBlock(command), { onFailure: 'block' }),
     PreSkillShellCommand: group(orBlock(command), { onFailure: 'block' }),
-    PostToolUse: group(command, {}, 'Bash'),
-    PostToolUseFailure: group(command, {}, 'Bash'),
+    PostToolUse: group(`${command} after`, {}, 'Bash'),
+    PostToolUseFailure: group(`${command} after`, {}, 'Bash'),
     SessionStart: group(command),
   }),
   codex: (command) => ({
@@ -73,7 +73,8 @@ export const entriesFor = (host: HookHost): Record<string, object> => ENTRIES[ho
 
 export const VERSIONED: ReadonlySet<HostName> = new Set(['copilot', 'cursor']);
 
-const OWN_COMMAND = /^('(?:[^']|'\\'')*\/bin\/parapet-hook'|[^\s']*\/bin\/parapet-hook) [a-z]+(?: \|\| exit 2)?$/;
+const OWN_COMMAND =
+  /^('(?:[^']|'\\'')*\/bin\/parapet-hook'|[^\s']*\/bin\/parapet-hook) [a-z]+(?: after| \|\| exit 2)?$/;
 
 /** The launcher that a hook starts, if `parapet install` wrote the hook, from this copy of Parapet or any other. */
 export function launcherOf(handler: unknown): string | undefined {

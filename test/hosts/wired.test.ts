@@ -89,8 +89,9 @@ describe('real hosts', { concurrency: 2 }, () => {
       await t.test('the report after an install reaches the model', async () => {
         await setPolicy(world, { guards: { 'supply-chain-guard': 'off' }, supplyChain: { osvUrl: PACKAGES_URL } });
         const env = { npm_config_registry: `${PACKAGES_URL}/`, npm_config_offline: 'false' };
-        const { calls } = await world.play([shell('npm install --no-audit --ignore-scripts dep')], { env });
-        assert.match(calls[0].read, /npm-audit-on-install: install scripts were skipped for dep@1/);
+        const steps = ['pwd', 'pwd', 'npm install --no-audit --ignore-scripts dep'].map((command) => shell(command));
+        const { calls } = await world.play(steps, { env });
+        assert.match(calls[2].read, /npm-audit-on-install: install scripts were skipped for dep@1/);
       });
 
       await t.test('with the launcher gone, nothing runs', async () => {

@@ -165,10 +165,10 @@ export function createFixture() {
       return (await reportAfterTool(event, contextOf(event, GUARDS), named(options.only))).outcome;
     },
     /** Through the real launcher. A string or buffer is sent as it is. */
-    hook(payload, { host = 'claude', ...options } = {}) {
+    hook(payload, { host = 'claude', args = [], ...options } = {}) {
       const whole = () =>
         JSON.stringify({ session_id: 'example', hook_event_name: 'PreToolUse', cwd: project, ...payload });
-      return launch('parapet-hook', [host], {
+      return launch('parapet-hook', [host, ...args], {
         input: typeof payload === 'string' || Buffer.isBuffer(payload) ? payload : whole(),
         ...options,
       });

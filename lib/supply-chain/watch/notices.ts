@@ -3,6 +3,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
+import { alertOf } from '../../awaited.ts';
 import type { Context, Start } from '../../call.ts';
 import type { Environment } from '../../event.ts';
 import { remembered } from '../../once.ts';
@@ -11,7 +12,6 @@ import { ownVariables } from '../../policy/load.ts';
 import { aFewOf, counted } from '../../text.ts';
 import { DAY_MS } from '../../times.ts';
 import { isMalware } from '../packages.ts';
-import { alertOf } from './alert.ts';
 import { isDue, isOlder, rootsOf } from './coverage.ts';
 import { projects, results, searches } from './records.ts';
 import { findingName, folderName, headline, malwareLine, markReported, type Standing, standings } from './summary.ts';

@@ -1,6 +1,7 @@
 // Scans the known trees again. Each result is saved as it arrives, so a worker that is killed loses nothing.
 import { rmSync } from 'node:fs';
 import { type Flagged, newSince } from '../../../security/audit-diff.ts';
+import { alertOf } from '../../awaited.ts';
 import type { Context, Start } from '../../call.ts';
 import type { Environment } from '../../event.ts';
 import { statOf, writeAtomically } from '../../files.ts';
@@ -8,7 +9,6 @@ import { messageOf } from '../../text.ts';
 import { contextOf } from '../../verdict/judge.ts';
 import { type NpmConfig, userNpmConfig } from '../npm-config.ts';
 import { isMalware, keyOf } from '../packages.ts';
-import { alertOf } from './alert.ts';
 import { contentsOf, flaggedBy } from './contents.ts';
 import { coverageOf, isDue, rootsOf } from './coverage.ts';
 import { type Feed, openFeed } from './feeds.ts';
