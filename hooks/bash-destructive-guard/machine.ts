@@ -36,7 +36,7 @@ function formatsDisk({ program, args }: Invocation): boolean {
 }
 
 /** The broad name that this `pkill`, `killall`, `pgrep` or `grep` picks processes by. */
-function broadName({ program, args }: Invocation): string | undefined {
+function broadName({ program, args }: Pick<Invocation, 'program' | 'args'>): string | undefined {
   const words = args.filter((word) => !/^-(?:\d+|(?:SIG)?[A-Z]{3,}\d?)$|^\/+[A-Za-z]{1,3}$/.test(word));
   const parsed = parseArguments(words, { valued: '-u -U -P -g -G -s -t -F --signal --parent --user --pidfile' });
   if (
@@ -48,6 +48,17 @@ function broadName({ program, args }: Invocation): string | undefined {
   return parsed.operands
     .flatMap((pattern) => pattern.split('|'))
     .find((name) => BROAD_NAME.test(name.replace(/\.\*|\.exe$|[\^$[\]()\\]/g, '').trim()) && isKnown(name));
+}
+
+/** For each test by which a program picks the processes to kill: its broad name, or nothing if the test is narrow. */
+function namesPickedBy({ program, args }: Invocation): (string | undefined)[] {
+  const judged = (patterns: string[]) => patterns.map((pattern) => broadName({ program, args: [pattern] }));
+  if (/^(?:[pe]?grep|rg|pidof)$/.test(program)) return args.includes('-v') ? [] : [broadName({ program, args })];
+  if (program === 'ps') return judged(parseArguments(args, { valued: '-C' }).values('-C'));
+  if (program === 'lsof') return args.some((word) => /:\d/.test(word)) ? [undefined] : [];
+  const [condition = ''] = program === 'awk' ? (args.find((word) => word.includes('{')) ?? '').split('{', 1) : [];
+  const tests = [...condition.matchAll(/(!~? ?)?\/([^/]+)\//g)];
+  return judged(tests.flatMap(([, negated, pattern = '']) => (negated ? [] : pattern)));
 }
 
 export const MACHINE: Rule[] = [
@@ -117,15 +128,10 @@ export const MACHINE: Rule[] = [
     matches(invocation, { unknowns }) {
       const { program, args } = invocation;
       if (program === 'kill' && args.length > 1 && args.at(-1) === '-1') return true;
-      const finders =
+      const names =
         program === 'kill'
-          ? unknowns
-              .behind(args.join(' '))
-              .flatMap(({ from }) =>
-                from && /^(?:p?grep|pidof)$/.test(from.program) && !from.args.includes('-v') ? from : [],
-              )
-          : [invocation];
-      const names = finders.map(broadName);
+          ? unknowns.behind(args.join(' ')).flatMap(({ from }) => (from ? namesPickedBy(from) : []))
+          : [broadName(invocation)];
       return (
         names.length > 0 &&
         !names.includes(undefined) &&

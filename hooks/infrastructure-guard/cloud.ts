@@ -35,7 +35,7 @@ export const CLOUD_RULES: Rule[] = [
       ],
       s3cmd: ['rm|rb|del !-n', 'sync --delete|--delete-removed !-n'],
       's5cmd mc mcli b2': ['rm|rb|del', 'sync --delete', 'mirror --remove', 'bucket delete'],
-      rclone: ['delete|deletefile|purge|sync|cleanup !-n'],
+      rclone: ['delete|deletefile|purge|sync|bisync|cleanup !-n'],
       'restic borg kopia': ['forget|prune|delete !-n', 'snapshot delete'],
       'vault consul': ['kv? delete|destroy', 'kv metadata delete', 'secrets disable'],
     },

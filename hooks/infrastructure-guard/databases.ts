@@ -2,7 +2,7 @@
 import type { Rule } from '../../lib/guard.ts';
 import { hasOption } from '../../lib/shell/command-table.ts';
 import type { Invocation } from '../../lib/shell/invocation.ts';
-import { tableRule } from './table-rule.ts';
+import { tableRule, UNLESS_DRY } from './table-rule.ts';
 
 const RAILS =
   'db:drop|db:drop:*|db:reset|db:reset:*|db:purge|db:purge:*|db:migrate:reset|db:schema:load|db:structure:load|db:truncate_all|db:seed:replant';
@@ -29,8 +29,9 @@ export const DATABASE_RULES: Rule[] = [
       prisma: ['migrate reset', 'db push --force-reset|--accept-data-loss'],
       'drizzle-kit': ['drop', 'push|push:* --force'],
       supabase: ['db reset', 'migration down'],
-      'rails rake hanami': [`... ${RAILS} !-T|--tasks|-D|--describe`, 'db drop'],
-      'manage.py django-admin': DJANGO,
+      'rails rake': [`.. ${RAILS} ${UNLESS_DRY.rake}`],
+      hanami: ['db drop'],
+      'manage.py django-admin django': DJANGO,
       'python python3': DJANGO.map((pattern) => `*manage.py ${pattern}`),
       'artisan sail': [`artisan? ${ARTISAN}`],
       console: DOCTRINE,
@@ -42,15 +43,17 @@ export const DATABASE_RULES: Rule[] = [
       knex: ['migrate:rollback --all'],
       'alembic flask': ['db? downgrade base !--sql'],
       'flyway liquibase': ['clean|drop-all|dropAll'],
-      'mvn mvnw gradle gradlew': ['... flyway:clean|flywayClean|liquibase:dropAll'],
+      'mvn mvnw': ['.. flyway:clean|liquibase:dropAll'],
+      'gradle gradlew sbt': [`.. flywayClean|*:flywayClean ${UNLESS_DRY.gradle}`],
       'dotnet dotnet-ef': ['ef? database drop', 'ef? database update 0'],
       'diesel sqlx cargo': ['sqlx? database|db reset|drop'],
       'dbmate migrate': ['drop', 'down -all'],
       goose: ['... reset'],
       atlas: ['schema clean'],
       'wp drush': ['db drop|reset|clean', 'site empty', 'sql-drop|sql:drop'],
-      'npm pnpm yarn bun just task': [`run? ${SCRIPTS}`],
-      make: [`run? ${SCRIPTS} !-n`],
+      'npm pnpm yarn bun task': [`run? ${SCRIPTS}`],
+      just: [`run? ${SCRIPTS} ${UNLESS_DRY.just}`],
+      make: [`.. ${SCRIPTS} ${UNLESS_DRY.make}`],
     },
     unless: isTestDatabase,
     stops: [

@@ -1,7 +1,9 @@
 // Publishing, which no registry lets one take back.
 import type { Rule } from '../../lib/guard.ts';
 import type { Invocation } from '../../lib/shell/invocation.ts';
-import { tableRule } from './table-rule.ts';
+import { tableRule, UNLESS_DRY } from './table-rule.ts';
+
+const GRADLE = 'publish|publishPlugins|publishToSonatype|publishToMavenCentral|publish*To*Repository';
 
 const toThisMachine = ({ args }: Invocation): boolean =>
   args.some((arg) => /^(?:--[\w-]+=)?https?:\/\/(?:localhost|127\.0\.0\.1|\[::1\])(?:[:/]|$)/.test(arg));
@@ -20,12 +22,12 @@ export const RELEASE_RULES: Rule[] = [
       'uv poetry hatch flit pdm rye maturin vsce ovsx': ['publish|upload|unpublish'],
       'python python3': ['setup.py ... upload'],
       gem: ['push|yank'],
-      rake: ['release'],
+      rake: [`.. release ${UNLESS_DRY.rake}`],
       'dotnet nuget': ['nuget? push|delete'],
-      'mvn mvnw': ['... deploy|release:perform'],
-      'gradle gradlew sbt': [
-        '... publish|*:publish|publishSigned|publishPlugins|publishToSonatype|publishToMavenCentral !-m',
-      ],
+      'mvn mvnw': ['.. deploy|deploy:deploy|deploy:deploy-file|release:perform'],
+      'gradle gradlew': [`.. ${GRADLE}|${GRADLE.replace(/publish/g, '*:$&')} ${UNLESS_DRY.gradle}`],
+      // As in `+publish`, `core/publish` and `'clean; publish'`.
+      sbt: ['.. *publish|*publishSigned|ci-release'],
       'dart flutter': ['pub publish !-n'],
       mix: ['hex.publish'],
       pod: ['trunk push|delete'],

@@ -6,6 +6,14 @@ import type { Invocation } from '../../lib/shell/invocation.ts';
 const DRY_RUNS = `--dry-run --dryrun --dryRun --dry --what-if --whatif --preview --preview-only --pretend --noop
   --validate-only --generate-cli-skeleton`.split(/\s+/);
 
+/** For a pattern: the options with which a task runner only tells what it would do. */
+export const UNLESS_DRY = {
+  gradle: '!-m|--task-graph',
+  just: '!-n|-s|--show|--usage',
+  make: '!-n|--just-print|--recon|-q|--question|-t|--touch',
+  rake: '!-n|-T|--tasks|-D|--describe|-P|--prereqs|-W|--where',
+} as const;
+
 export const onlyLooks = (invocation: Invocation): boolean =>
   asksForHelp(invocation) || invocation.args.at(-1) === 'help' || hasOption(invocation.args, DRY_RUNS);
 

@@ -69,21 +69,26 @@ export function recordMove(args: Arguments, record: Recorder): void {
   }
 }
 
-const copier = (names: string, valued: string): Program => ({
-  names,
-  valued,
+interface Copier extends Pick<Program, 'names' | 'valued'> {
+  /** Options with which it only makes the folders that it is given. */
+  makesFolders?: string[];
+  alwaysRecursive?: boolean;
+}
+
+const copier = ({ makesFolders = [], alwaysRecursive = false, ...row }: Copier): Program => ({
+  ...row,
   // A suffix to GNU's, and a switch on macOS.
   disputed: '-S',
   switches: '--recursive --archive --no-clobber --no-target-directory --directory --strip',
   effects(args, record) {
-    if (names === 'install' && args.has('-d', '--directory')) {
+    if (args.has(...makesFolders)) {
       for (const path of args.operands) record.write(path, { change: 'create', folder: true });
       return;
     }
     for (const [source, destination] of transfers(args, record)) {
       record.read(source, {
         use: /^\/dev\/(?:stdout|stderr|tty|fd\/)/.test(destination) ? 'print' : 'copy',
-        recursive: names === 'ditto' || isRecursive(args),
+        recursive: alwaysRecursive || isRecursive(args),
       });
       copy(source, destination, record, args.has('-n', '--no-clobber'));
     }
@@ -123,9 +128,13 @@ export const CHANGERS: Program[] = [
       }
     },
   },
-  copier('cp', `${TARGET_FOLDER} --sparse --no-preserve`),
-  copier('install', `${TARGET_FOLDER} -m --mode -o --owner -g --group --strip-program -B -f -h -l -M -N`),
-  copier('ditto', '--arch --bom --zlibCompressionLevel'),
+  copier({ names: 'cp', valued: `${TARGET_FOLDER} --sparse --no-preserve` }),
+  copier({
+    names: 'install',
+    valued: `${TARGET_FOLDER} -m --mode -o --owner -g --group --strip-program -B -f -h -l -M -N`,
+    makesFolders: ['-d', '--directory'],
+  }),
+  copier({ names: 'ditto', valued: '--arch --bom --zlibCompressionLevel', alwaysRecursive: true }),
   {
     names: 'mv',
     switches: '--no-clobber --no-target-directory',

@@ -46,10 +46,10 @@ function unwrap(words: readonly string[], wrapper: Wrapper, subcommands: readonl
     own.options.push(...rest.options);
     command = rest.operands;
   }
-  if (!wrapper.afterDashes) return { own, skipped, command };
+  if (!wrapper.afterDashes || (wrapper.skips && !words.includes('--'))) return { own, skipped, command };
   return {
     own: parseArguments(words, wrapper),
-    skipped: command,
+    skipped,
     command: words.includes('--') ? words.slice(words.indexOf('--') + 1) : [],
   };
 }
@@ -78,7 +78,7 @@ class Launch {
     for (const { wrapper, subcommands } of entryFor(wrappersOf, program) ?? []) {
       const [first, second] = syntaxesFor(args, wrapper).flatMap((each) => unwrap(args, each, subcommands) ?? []);
       if (!first || (wrapper.needs && !first.own.has(...wrapper.needs.split(' ')))) continue;
-      if (first.own.has(...(wrapper.inert?.split(' ') ?? []))) return false;
+      if (wrapper.inert?.split(' ').some((word) => first.own.has(word) || first.command[0] === word)) return false;
       // After an option that no table lists, the command may start a word later. Only one of the two prints.
       if (second && second.command.length > 0 && second.command.length !== first.command.length) {
         const aside = { ...capturing(this.frame, this.frame.sink.to), uncertain: true };

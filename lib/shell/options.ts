@@ -3,24 +3,47 @@
 import type { Syntax } from './arguments.ts';
 import { entryFor } from './names.ts';
 
-const VALUED_LETTERS = new Map(
-  Object.entries({
-    cargo: 'CFjpZ',
-    dmesg: 'fFlns',
-    'gradle gradlew sbt': 'bcDgIpPx',
-    gsutil: 'ahjoxyz',
-    journalctl: 'bcDFgMnopStuU',
-    make: 'CfIjloOW',
-    pg_restore: 'dfFhIjLnNpPStTU',
-    rclone: 'f',
-    s3cmd: 'cDm',
-    'semantic-release': 'beprt',
-    tail: 'bcns',
-  }).flatMap(([names, letters]) => names.split(' ').map((name) => [name, letters])),
+const TABLED = new Map(
+  Object.entries<Syntax>({
+    cargo: { valued: '-C -F -j -p -Z --config --color' },
+    dmesg: { valued: '-f -F -l -n -s' },
+    // Gradle 9 dropped `-b` and `-c`. The last two are options of tasks.
+    'gradle gradlew': {
+      valued: `-b --build-file -c --settings-file -D --system-prop -F --dependency-verification -g --gradle-user-home -I
+        --init-script -M --write-verification-metadata -p --project-dir -P --project-prop -x --exclude-task
+        --include-build --project-cache-dir --task --tests`,
+    },
+    gsutil: { valued: '-a -h -j -o -x -y -z' },
+    journalctl: { valued: '-c -D -F -g -M -o -p -S -t -u -U', attached: '-b -n' },
+    just: { valued: '-d --working-directory -E --dotenv-path -f --justfile --group --shell --tempdir' },
+    make: {
+      valued: `-C --directory -E --eval -f --file --makefile -I --include-dir -o --old-file --assume-old -W --new-file
+        --assume-new`,
+      attached: '-j -l -O',
+    },
+    'mvn mvnw': {
+      valued: `-b --builder -D --define -f --file -gs --global-settings -gt --global-toolchains -l --log-file -P
+        --activate-profiles -pl --projects -rf --resume-from -s --settings -t --toolchains -T --threads`,
+      singleDash: true,
+    },
+    pg_restore: { valued: '-d -f -F -h -I -j -L -n -N -p -P -S -t -T -U' },
+    rake: {
+      valued: '-C --directory -e -E -f --rakefile -I --libdir -j --jobs -p -r --require -R --rakelibdir --rakelib',
+      attached: '-t',
+    },
+    rclone: {
+      valued: `-f --filter --filter-from --exclude --exclude-from --include --include-from --files-from --config
+        --log-file --backup-dir --suffix --cache-dir --temp-dir`,
+    },
+    s3cmd: { valued: '-c --config -D -m' },
+    sbt: { valued: '--sbt-dir --sbt-boot --sbt-cache --sbt-jar --ivy --java-home', singleDash: true },
+    'semantic-release': { valued: '-b -e -p -r -t' },
+    tail: { valued: '-b -c -n -s' },
+  }).flatMap(([names, syntax]) => names.split(' ').map((name) => [name, syntax] as const)),
 );
 
-/** For a program in a table of subcommands, the short options that take a value, or those that usually do. */
-export const valuedLettersOf = (program: string): string => entryFor(VALUED_LETTERS, program) ?? 'clnou';
+/** For a program in a table of subcommands: its short options with a value, and the long ones whose value is any word. */
+export const syntaxOf = (program: string): Syntax | undefined => entryFor(TABLED, program);
 
 /** Those that ssh, scp and sftp share. */
 export const SSH_FAMILY = '-c -D -F -i -J -l -o -S';

@@ -9,7 +9,7 @@ export interface Wrapper extends Syntax {
   skips?: number;
   /** The first of those names another machine or a container. */
   remote?: boolean;
-  /** The command is whatever follows `--`. */
+  /** The command is whatever follows `--`. With `skips`, the dashes may be left out. */
   afterDashes?: boolean;
   /** `NAME=value` words may stand before the command. */
   assigns?: boolean;
@@ -23,7 +23,7 @@ export interface Wrapper extends Syntax {
   joins?: boolean;
   /** The row holds only with one of these options. Without, an earlier row of the same name does. */
   needs?: string;
-  /** Options that mean no command is run. */
+  /** Options and subcommands that mean no command is run. */
   inert?: string;
   /** The command is a package, which may carry a version. */
   package?: boolean;
@@ -38,6 +38,7 @@ const CONTAINER_OPTIONS = `-e --env --env-file -u --user -w --workdir -v --volum
   --mount --entrypoint --platform -l --label -m --memory --cpus --add-host --cap-add --cap-drop --device --gpus --restart
   --pull -h --hostname --index -f --file --project-name --project-directory --profile -c --context -H --host -a
   --shm-size --security-opt --ulimit --tmpfs --volumes-from --ipc --pid --link --dns`;
+const POD_OPTIONS = '-n --namespace -c --container --context --kubeconfig -s -v -f';
 const NODE_RUNNER_OPTIONS = '--package -c --call --prefix --registry --cache --userconfig -C --dir -F --filter --cwd';
 const NODE_RUNNER = { text: '-c --call', folder: '-C --dir --cwd', package: true };
 
@@ -131,12 +132,9 @@ export const WRAPPERS: readonly Wrapper[] = [
     remote: true,
   },
   { names: 'podman exec', valued: '-e --env -u --user -w --workdir', needs: '-l --latest', remote: true },
-  {
-    names: 'kubectl exec, oc exec',
-    valued: '-n --namespace -c --container --context --kubeconfig -s -v -f',
-    afterDashes: true,
-    remote: true,
-  },
+  // Current versions refuse a command without the dashes, and older ones run it.
+  { names: 'kubectl exec, oc exec', valued: POD_OPTIONS, skips: 1, afterDashes: true, remote: true },
+  { names: 'oc rsh', valued: POD_OPTIONS, skips: 1, remote: true, shell: true },
   {
     names: 'npx, bunx, npm exec, npm x, yarn exec, yarn dlx, bun x',
     valued: `${NODE_RUNNER_OPTIONS} -p -w --workspace`,
@@ -163,11 +161,10 @@ export const WRAPPERS: readonly Wrapper[] = [
   { names: 'infisical run, mise exec, mise x', valued: '-C -E -c --command', text: '-c --command', afterDashes: true },
   {
     names: 'dotenv, dotenv run, dotenvx run, env-cmd',
-    valued: '-e -f -fk -fv -l -v -c -r --env-file',
+    valued: '-e -f -fk -fv -l -v -c -r --env-file --file --quote --export',
     singleDash: true,
+    inert: 'get list set unset',
   },
-  // These print settings, and start nothing.
-  { names: 'dotenv get, dotenv list', valued: '-e -f -q', afterDashes: true },
   { names: 'heroku run', valued: '-a --app -r --remote -s -e', remote: true, joins: true },
   {
     names: 'fly ssh console, flyctl ssh console',

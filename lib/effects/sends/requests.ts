@@ -40,7 +40,33 @@ function curlOutputs(args: Arguments, urls: readonly string[], record: Recorder)
     .map((path) => (folder ? posix.join(folder, path) : path));
 }
 
+/** What `--variable` gives a name: `=text`, `@file`, or with `%` in front the environment's value, if there is one. */
+function curlVariable(definition: string, record: Recorder): [name: string, value: string] {
+  const { invocation, env, unknowns } = record;
+  const [, imports, name = '', sign, rest = ''] = /^(%?)(\w*)(?:\[[\d-]*\])?([=@]?)(.*)/s.exec(definition) ?? [];
+  const inherited = isSecretName(name) ? unknowns.variable(name) : env[name];
+  const imported = imports ? (invocation.env[name] ?? inherited) : undefined;
+  if (sign !== '@') return [name, imported ?? (sign ? rest : unknowns.variable(name))];
+  load(record, [rest]);
+  const content =
+    rest === '-' ? invocation.input : unknowns.value({ label: `{{${name}}}`, file: record.target(rest).path });
+  return [name, (imported ?? '') + (content ?? '')];
+}
+
+/** Turns each `--expand-data '{{name}}'` into the plain option, with the variables filled in. */
+function expandOptions({ options }: Arguments, record: Recorder): void {
+  const variables = new Map<string, string>();
+  for (const option of options) {
+    if (option.name.startsWith('--expand-')) {
+      option.name = option.name.replace('expand-', '');
+      option.value = option.value?.replace(/\{\{(\w+)(?::\w+)*\}\}/g, (_, name) => variables.get(name) ?? '');
+    }
+    if (option.name === '--variable') variables.set(...curlVariable(option.value ?? '', record));
+  }
+}
+
 function curl(args: Arguments, record: Recorder): void {
+  expandOptions(args, record);
   const urls = [...args.operands, ...args.values('--url')];
   const [data, forms] = [args.values(...CURL_DATA), args.values('-F', '--form')];
   const encoded = args.values('--data-urlencode', '--url-query');
@@ -67,6 +93,9 @@ function curl(args: Arguments, record: Recorder): void {
     else recordSend(record, 'request', url, index < MAX_ADDRESSES ? { method, login, body, files } : { method });
   }
   for (const path of outputs) recordDownload(record, path);
+  const formats = args.values('-w', '--write-out');
+  for (const path of captures(formats, /^@(?!-$)(.+)/s)) record.read(path);
+  for (const { file } of record.unknowns.within(formats.join(''))) if (file) record.read(file);
 }
 
 const MAX_ADDRESSES = 20;
@@ -109,8 +138,7 @@ function httpie(args: Arguments, record: Recorder): void {
   for (const path of args.values('-o', '--output')) recordDownload(record, path);
 }
 
-export const CURL: Syntax = {
-  valued: `${CURL_DATA.join(' ')} --data-raw --data-urlencode --url-query -F --form --form-string -T --upload-file
+const CURL_VALUED = `${CURL_DATA.join(' ')} --data-raw --data-urlencode --url-query -F --form --form-string -T --upload-file
     -H --header -u --user --oauth2-bearer -b --cookie -c --cookie-jar -A --user-agent -e --referer -X --request --url
     -o --output --output-dir -D --dump-header --trace --trace-ascii --stderr -w --write-out -K --config --netrc-file
     -E --cert --cert-type --key --key-type --pass --cacert --capath --ciphers --pinnedpubkey -x --proxy -U --proxy-user
@@ -120,7 +148,10 @@ export const CURL: Syntax = {
     --mail-from --mail-rcpt --request-target --keepalive-time --speed-limit --speed-time --parallel-max --proto-default
     --abstract-unix-socket --local-port --socks4 --socks4a --preproxy --rate --etag-save --etag-compare --quote
     --doh-url --dns-servers --proxy-cacert --proxy-cert --proxy-key --crlfile --tls13-ciphers --curves --pubkey --hsts
-    --alt-svc --libcurl --login-options --expect100-timeout --happy-eyeballs-timeout-ms --create-file-mode`,
+    --alt-svc --libcurl --login-options --expect100-timeout --happy-eyeballs-timeout-ms --create-file-mode`;
+
+export const CURL: Syntax = {
+  valued: CURL_VALUED.replace(/--(\S+)/g, '$& --expand-$1'),
   switches: '--get --head --remote-name --remote-name-all --netrc --parallel --keepalive',
 };
 
