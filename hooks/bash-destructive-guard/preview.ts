@@ -26,6 +26,8 @@ export function recoveryOf(
   { files, unrestorable, complete }: Loss,
   { places, event, disk }: Call,
 ): Hit['recoverableBy'] {
+  // A person who is asked decides for themselves, and looking at every name in a large tree takes long.
+  if (event.holdsAsk && !event.unattended) return undefined;
   const { home, repository } = places;
   const isOwnWorktree = repository && repository.commonDir === repositoryAt(places.project, disk)?.commonDir;
   const project = isOwnWorktree && !isInside(repository.root, places.project) ? repository.root : places.project;
