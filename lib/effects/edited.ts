@@ -1,28 +1,12 @@
 // What a file will hold after an edit, worked out only if a guard asks.
-import { createContext, runInContext } from 'node:vm';
 import { attempt } from '../attempt.ts';
 import type { TextEdit } from '../event.ts';
+import { withinLimit } from '../time-limit.ts';
 
 export type LazyText = () => string | undefined;
 
 // An edit may carry the caller's own regular expression, which can backtrack for ever.
 const PROCESSOR_MS_FOR_AN_EDIT = 500;
-let timed: { job?: LazyText } | undefined;
-
-/** Only the clock can stop a job, so one that a busy machine kept from its processor time starts again, with longer. */
-function withinLimit(job: LazyText, timeout = PROCESSOR_MS_FOR_AN_EDIT + 100): string | undefined {
-  const start = process.cpuUsage();
-  timed ??= createContext({});
-  timed.job = job;
-  try {
-    return runInContext('job()', timed, { timeout });
-  } catch (error) {
-    const { user, system } = process.cpuUsage(start);
-    const ranOut = (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
-    if (!ranOut || (user + system) / 1000 >= PROCESSOR_MS_FOR_AN_EDIT) throw error;
-    return withinLimit(job, timeout * 2);
-  }
-}
 
 /** Worked out once. Nothing if that fails, and guards then judge the edit by its fragment. */
 export function lazyText(compute: LazyText): LazyText {
@@ -40,7 +24,7 @@ export function lazyText(compute: LazyText): LazyText {
 export const edited = (before: LazyText, edit: (text: string) => string | undefined): LazyText =>
   lazyText(() => {
     const text = before();
-    return text === undefined ? undefined : withinLimit(() => edit(text));
+    return text === undefined ? undefined : withinLimit(() => edit(text), PROCESSOR_MS_FOR_AN_EDIT);
   });
 
 /** Without the line ends; a final one does not start another line. */
