@@ -6,17 +6,14 @@ import type { Invocation } from '../../lib/shell/invocation.ts';
 import { isLiteral } from '../../lib/shell/unknowns.ts';
 import { shown } from '../../lib/text.ts';
 import { startsAnother } from '../../lib/verdict/read-only.ts';
-import { finding, holdsSession, isListed, secondsIn } from './waiting.ts';
+import { finding, holdsSession, howToWait, isListed, secondsIn } from './waiting.ts';
 import { oneLook, watching } from './watchers.ts';
 
 const IN_BACKGROUND = 'Run it in the background (run_in_background, or a trailing &), or bound it with `timeout 30 …`.';
 const WAIT_ELSEWHERE = `Check once now and go on with other work. To wait, use the background (run_in_background or the Monitor tool), or bound the wait: \`timeout 60 bash -c '…'\`.`;
-const WAIT_HERE = `A subagent's background work can end with its answer, so wait here, with a bound: \`timeout 100 bash -c '…'\`. Repeat that if it runs out.`;
 // Running these twice asks nothing twice.
 const NO_QUESTION = /^(?:|:|true|false|echo|printf|date|cd|export|set|source|\.|wait|sleep|touch|mkdir|rm|cp|mv|tee)$/;
 const CHANGES = /^(?:restart|reload|start|stop|up|apply|commit)$/;
-
-const howToWait = (usually: string, { event }: Call): string => (event.subagent ? WAIT_HERE : usually);
 
 const isSleep = ({ program }: Invocation): boolean => program === 'sleep';
 const lengthOf = ({ args }: Invocation): number =>

@@ -6,7 +6,7 @@ import { asksForHelp, commandShown } from '../../lib/shell/command-table.ts';
 import { matchesText } from '../../lib/shell/globs.ts';
 import type { Invocation } from '../../lib/shell/invocation.ts';
 import { programAt } from '../../lib/shell/names.ts';
-import { finding, holdsSession } from './waiting.ts';
+import { finding, holdsSession, howToWait } from './waiting.ts';
 
 // Claude Code's figures, which its user can change with these variables.
 const TIMEOUTS = { BASH_DEFAULT_TIMEOUT_MS: 120_000, BASH_MAX_TIMEOUT_MS: 600_000 };
@@ -54,17 +54,14 @@ export const slowCommand: Rule = rule({
     const needed = [...times.values()].reduce((sum, time) => sum + time, 0);
     const given = action.timeoutMs ?? hostTimeout('BASH_DEFAULT_TIMEOUT_MS', call);
     if (!first || given >= needed) return;
-    const elsewhere = call.event.subagent
-      ? `run it in the background and wait for it before you answer, which can end it: \`timeout 100 bash -c 'until …; do sleep 2; done'\``
-      : 'run it in the background';
     const instead =
       needed > Math.max(hostTimeout('BASH_MAX_TIMEOUT_MS', call), given)
-        ? `A timeout of ${needed} ms is past the host's limit, so ${elsewhere}.`
-        : `Set the timeout of the call to ${needed} ms, or ${elsewhere}.`;
+        ? `A timeout of ${needed} ms is past the host's limit, so run it in the background.`
+        : `Set the timeout of the call to ${needed} ms, or run it in the background.`;
     const subject = commandShown(first, call) + (times.size > 1 ? ', with the slow commands after it,' : '');
     return finding(
       `${subject} needs up to ${needed} ms, and this call would time out after ${given} ms.`,
-      instead,
+      `${instead} ${howToWait('', call)}`.trim(),
       call,
     );
   },

@@ -8,6 +8,7 @@ import { shown } from '../../lib/text.ts';
 const OVERRIDE = 'FOREGROUND_GUARD_OVERRIDE';
 // A loop can take no prefix, so there the assignment is a statement of its own.
 const LEADING_OVERRIDE = /^\s*FOREGROUND_GUARD_OVERRIDE=("[^"]+"|'[^']+'|[^\s;&"']+)/;
+const WAIT_HERE = `A subagent's background work can end with its answer, so wait here, with a bound: \`timeout 100 bash -c '…'\`. Repeat that if it runs out.`;
 const SECONDS: Record<string, number> = { '': 1, s: 1, m: 60, h: 3600, d: 86_400 };
 
 /** `5`, `0.5` or `2m`; not a number if it cannot be told. */
@@ -51,6 +52,8 @@ const overrideOf = perCall(({ invocations, event: { action } }) => {
   const given = invocations.map(({ env }) => env[OVERRIDE]?.trim()).find(Boolean);
   return given ?? (action.type === 'shell' ? LEADING_OVERRIDE.exec(action.command)?.[1] : undefined);
 });
+
+export const howToWait = (usually: string, { event }: Call): string => (event.subagent ? WAIT_HERE : usually);
 
 export function finding(what: string, instead: string, call: Call): Hit {
   const reason = overrideOf(call);
