@@ -1,34 +1,40 @@
 // Every decision but a plain pass, as JSON Lines. It holds no secrets and no file contents.
+import * as v from 'valibot';
 import type { ToolEvent } from './event.ts';
 import { appendLine, blocksNewestFirst } from './log-file.ts';
 import { maskSecrets } from './secrets.ts';
-import type { Verdict } from './verdict/outcome.ts';
+import { STRICTNESS, type Verdict } from './verdict/outcome.ts';
 
-export interface Decision {
-  version: 1;
+export const DECISION = v.object({
+  version: v.literal(1),
   /** ISO 8601 */
-  time: string;
+  time: v.pipe(
+    v.string(),
+    v.check((time) => Date.parse(time) >= 0),
+  ),
   /** What the host was told. */
-  verdict: Verdict;
-  guard: string;
-  rule: string;
+  verdict: v.picklist(Object.keys(STRICTNESS) as Verdict[]),
+  guard: v.string(),
+  rule: v.string(),
   /** Why that differs from what the rule says: `observe`, `allow`, `unattended`, `bypass`, `break-glass`; or empty. */
-  override: string;
-  project: string;
-  id: string;
-  host: string;
-  sessionId: string;
-  cwd: string;
-  repo: string | undefined;
-  tool: string;
+  override: v.string(),
+  project: v.string(),
+  id: v.string(),
+  host: v.string(),
+  sessionId: v.string(),
+  cwd: v.string(),
+  repo: v.optional(v.string()),
+  tool: v.string(),
   /** The command, or the path that a file tool was given. */
-  call: string;
-  reason: string;
-  hard: boolean;
+  call: v.string(),
+  reason: v.string(),
+  hard: v.boolean(),
   /** Names the exact call, for `parapet allow`. */
-  fingerprint: string;
-  details?: object | undefined;
-}
+  fingerprint: v.string(),
+  details: v.optional(v.record(v.string(), v.unknown())),
+});
+
+export type Decision = v.InferOutput<typeof DECISION>;
 
 const ROTATION = { maxBytes: 32 * 1024 * 1024, keep: 15 };
 const MAX_CALL_CHARACTERS = 2000;
@@ -49,12 +55,12 @@ export function callText({ action }: Pick<ToolEvent, 'action'>): string {
 
 /** Readers lean on the order of the first keys. Throws if the log cannot be written. */
 export function recordDecision(state: string, decision: Omit<Decision, 'version' | 'time'> & { time?: string }): void {
-  const { time = new Date().toISOString(), verdict, guard, rule, override, project, ...rest } = decision;
+  const { time = new Date().toISOString(), verdict, guard, rule, override, project, id, ...rest } = decision;
   const masked = (key: string, value: unknown): unknown =>
     typeof value === 'string' && key !== 'fingerprint' ? maskSecrets(value) : value;
   appendLine(
     auditLogPath(state),
-    JSON.stringify({ version: 1, time, verdict, guard, rule, override, project, ...rest }, masked),
+    JSON.stringify({ version: 1, time, verdict, guard, rule, override, project, id, ...rest }, masked),
     ROTATION,
   );
 }

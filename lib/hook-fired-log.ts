@@ -1,6 +1,8 @@
 // Proof that the guards ran: one line for each event that Parapet answered. It holds no commands and no content.
+import * as v from 'valibot';
 import type { Event } from './event.ts';
 import { appendLine, blocksNewestFirst, logFiles, recordsIn } from './log-file.ts';
+import { headScanner, numberAt } from './log-heads.ts';
 
 export interface Firing {
   host: string;
@@ -24,8 +26,20 @@ const VERSION = 1;
 const ROTATION = { maxBytes: 16 * 1024 * 1024, keep: 15 };
 const RESTATE_GUARDS_MS = 60_000;
 const MAX_REMEMBERED = 1000;
-// Leans on the order in which `recordFired` writes the fields: parsing a million lines takes several times as long.
-const CALL_LINE = /\{"version":1,"time":(\d+),"event":"before-tool","project":("[^"\\\n]*(?:\\.[^"\\\n]*)*")/g;
+const LATEST_TIME = 8.64e15;
+const FIRED = v.object({
+  version: v.literal(VERSION),
+  time: v.pipe(v.number(), v.maxValue(LATEST_TIME)),
+  event: v.string(),
+  project: v.string(),
+  host: v.string(),
+  sessionId: v.string(),
+  callId: v.optional(v.string()),
+  tool: v.optional(v.string()),
+  guards: v.optional(v.array(v.string())),
+});
+// Leans on the order in which `recordFired` writes the fields.
+const HEAD = v.pick(FIRED, ['event', 'project']);
 
 export const firedLogPath = (state: string): string => `${state}/logs/hook-fired.jsonl`;
 
@@ -50,7 +64,8 @@ function* blocksSince(state: string, since: number): Generator<Buffer> {
   for (const file of logFiles(firedLogPath(state), since).reverse()) {
     for (const block of blocksNewestFirst(file)) {
       yield block;
-      const oldest = /"time":(\d+),/.exec(block.toString('latin1', 0, 64))?.[1];
+      // A damaged time must not end the search.
+      const oldest = /"time":(\d{13}),/.exec(block.toString('latin1', 0, 64))?.[1];
       if (Number(oldest) < since) return;
     }
   }
@@ -64,13 +79,12 @@ export interface FiredQuery {
   withGuards?: boolean;
 }
 
-/** Newest first, and lazily: stop as soon as you have your answer. */
+/** Newest first, and lazily: stop as soon as you have your answer. Damaged lines are passed over. */
 export function* readFired(state: string, { since = 0, where, withGuards }: FiredQuery = {}): Generator<Fired> {
   const needle = where ? `"${where[0]}":${JSON.stringify(where[1])}` : withGuards ? '"guards":[' : undefined;
   for (const block of blocksSince(state, since)) {
     for (const record of recordsIn(block, needle)) {
-      const fired = record as Fired & { version: unknown };
-      if (fired.version === VERSION && fired.time >= since && (fired.guards || !withGuards)) yield fired;
+      if (v.is(FIRED, record) && record.time >= since && (record.guards || !withGuards)) yield record as Fired;
     }
   }
 }
@@ -82,12 +96,15 @@ export function lastFired(state: string, query: FiredQuery = {}): Fired | undefi
 
 /** Visits every judged tool call from `since` on, in no set order. For counting calls by period and project. */
 export function forEachCall(state: string, since: number, visit: (time: number, project: string) => void): void {
-  let quoted = '""';
-  let project = '';
+  const timeIn = (block: Buffer, from: number): number => numberAt(block, from) || Number.NaN;
+  const scan = headScanner({ timeIn, nextKey: 'host', read: (fields) => v.parse(HEAD, fields) });
+  const offer = (head: v.InferOutput<typeof HEAD>, time: number): void => {
+    if (head.event === 'before-tool' && time >= since) visit(time, head.project);
+  };
   for (const block of blocksSince(state, since)) {
-    for (const { 1: time, 2: spelt = '""' } of block.toString('latin1').matchAll(CALL_LINE)) {
-      if (spelt !== quoted) [quoted, project] = [spelt, JSON.parse(Buffer.from(spelt, 'latin1').toString())];
-      if (Number(time) >= since) visit(Number(time), project);
-    }
+    scan(block, (head, time, start, end) => {
+      if (head) return offer(head, time);
+      for (const record of recordsIn(block.subarray(start, end))) if (v.is(FIRED, record)) offer(record, record.time);
+    });
   }
 }

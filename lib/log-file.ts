@@ -11,7 +11,7 @@ export interface Rotation {
   keep: number;
 }
 
-const NEWLINE = 10;
+export const NEWLINE = 10;
 // Under 128 KB, so that a block's text stays out of V8's large-object space, which costs system time.
 const BLOCK_BYTES = 96 * 1024;
 const ROTATED_SUFFIX = /^\.\d{16}-\d+$/;
@@ -26,8 +26,7 @@ function unlessGone<Value>(act: () => Value): Value | undefined {
   }
 }
 
-function readAt(file: number, position: number, length: number): Buffer {
-  const bytes = Buffer.allocUnsafe(length);
+function readAt(file: number, position: number, length: number, bytes = Buffer.allocUnsafe(length)): Buffer {
   return bytes.subarray(0, readSync(file, bytes, 0, length, position));
 }
 
@@ -82,14 +81,16 @@ export function logFiles(path: string, since = 0): string[] {
   return [...rotatedFiles(path), path].filter((file) => (statOf(file)?.mtimeMs ?? -Infinity) + 2000 >= since);
 }
 
-/** One file in blocks of whole lines, the last block first. Memory use does not grow with the file. */
+/** One file in blocks of whole lines, the last block first. A block is overwritten by the next. */
 export function* blocksNewestFirst(path: string): Generator<Buffer> {
   const file = unlessGone(() => openSync(path, 'r'));
   if (file === undefined) return;
   try {
+    let room = Buffer.alloc(0);
     for (let end = fstatSync(file).size, length = BLOCK_BYTES; end > 0; ) {
       const start = Math.max(0, end - length);
-      const block = readAt(file, start, end - start);
+      if (room.length < end - start) room = Buffer.allocUnsafe(end - start);
+      const block = readAt(file, start, end - start, room);
       const firstLine = start === 0 ? 0 : block.indexOf(NEWLINE) + 1;
       if (start > 0 && (firstLine === 0 || firstLine === block.length)) {
         length *= 4;
@@ -108,7 +109,7 @@ export function* recordsIn(block: Buffer, needle = '{'): Generator<unknown> {
   for (let at = block.lastIndexOf(needle); at >= 0; ) {
     const start = block.lastIndexOf(NEWLINE, at) + 1;
     const end = block.indexOf(NEWLINE, at);
-    const record = attempt(() => JSON.parse(block.toString('utf8', start, end < 0 ? block.length : end)));
+    const record = attempt(() => JSON.parse(block.toString('utf8', start, end < 0 ? block.length : end).trim()));
     if (record) yield record;
     at = start === 0 ? -1 : block.lastIndexOf(needle, start - 1);
   }

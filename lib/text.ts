@@ -1,4 +1,5 @@
 // Outside text, made safe to show.
+import { type BaseIssue, getDotPath } from 'valibot';
 import { maskSecrets } from './secrets.ts';
 
 const INVISIBLE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]+/gu;
@@ -21,3 +22,11 @@ export function aFewOf(names: readonly string[], most = 3): string {
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** What is wrong with a stored record. It quotes no value but a version, since a record may hold secrets. */
+export function faultOf(issue: BaseIssue<unknown>): string {
+  const field = getDotPath(issue);
+  if (field === 'version' && typeof issue.input === 'number')
+    return `its format is version ${issue.input}, not ${issue.expected}`;
+  return field ? `its "${shown(field)}" is missing or wrong` : 'it is damaged';
+}

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { test } from 'node:test';
 import { riskOf } from '../lib/cli/health/allow-rules.ts';
+import { addressPath } from '../lib/engine/address.ts';
 import { recordFired } from '../lib/hook-fired-log.ts';
 import { INSTALL_ROOT } from '../lib/places.ts';
 import { createFixture } from './support/fixture.ts';
@@ -63,7 +64,7 @@ test('doctor finds each way in which a wired host goes unguarded', (t) => {
   assert.match(said(first, 'hosts'), /^problem: .* has run 2 calls unjudged since/);
   assert.match(said(first, 'switch'), /^problem: Parapet is off\. parapet on/);
   assert.match(said(first, 'scanners'), /^problem: The policy needs sfw/);
-  assert.match(said(first, 'policy'), /^problem: .*\.parapet\.json:2: .*"holyFiles"/);
+  assert.match(said(first, 'policy'), /^problem: .*\.parapet\.json:2: .*mean holyFiles/);
   world.write(
     '.claude/settings.local.json',
     JSON.stringify({ disableAllHooks: true, permissions: { allow: ['Bash(npm test:*)', 'Bash(python3:*)'] } }),
@@ -136,7 +137,7 @@ test('policy explain gives each value with the layer that set it', (t) => {
   assert.doesNotMatch(JSON.stringify(settings), /hunter2pass/);
   assert.match(loosened.join(), /would loosen supplyChain\.minAgeDays/);
   const { status, stderr } = world.cli(['policy', 'explain', 'supplyChain.minAge']);
-  assert.deepEqual([status, /Did you mean "supplyChain.minAgeDays"/.test(stderr)], [2, true]);
+  assert.deepEqual([status, /Did you mean supplyChain.minAgeDays/.test(stderr)], [2, true]);
 });
 
 test('slash commands pre-approve only what loosens nothing, and expand no shell', async (t) => {
@@ -172,4 +173,16 @@ test('a Codex session is guarded only if this very call was judged', (t) => {
   const guarded = (CODEX_SESSION_ID, CODEX_TOOL_CALL_ID) =>
     run(['status'], { env: { PATH, CODEX_SESSION_ID, CODEX_TOOL_CALL_ID } }).session?.guarded;
   assert.deepEqual([guarded('s', 'c'), guarded('s', 'later'), guarded('other', 'c')], [true, undefined, false]);
+});
+
+test('what a sandbox keeps doctor and status from seeing is not called a problem, or absent', (t) => {
+  const { world, run, fire } = setUp(t);
+  world.cli(['install', 'claude']);
+  fire();
+  const report = run(['doctor'], { env: { TMPDIR: `${world.root}/none`, PARAPET_ENGINE: 'off' } });
+  assert.equal(report.status, 0);
+  assert.match(said(report, 'ignore-scripts'), /^warning: .* could not be told here: .*mkdtemp.* your own terminal/);
+  assert.match(world.cli(['status']).stdout, /Engine +not running/);
+  world.write(addressPath(`${world.home}/.parapet`), '9 made up 1 0\n');
+  assert.match(world.cli(['status']).stdout, /Engine +out of reach from here/);
 });

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
-import { appendFileSync, existsSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import fc from 'fast-check';
 import { auditLogPath, recordDecision } from '../lib/audit-log.ts';
 import { duration, moment } from '../lib/cli/options.ts';
-import { decisionsIn } from '../lib/history/decisions.ts';
+import { decisionsIn, forEachHead } from '../lib/history/decisions.ts';
 import { recordFired } from '../lib/hook-fired-log.ts';
 import { DAY_MS } from '../lib/times.ts';
 import { createFixture } from './support/fixture.ts';
@@ -69,6 +70,65 @@ test('the log is filtered by each key, and survives torn lines and odd paths', (
   );
   const { status, stderr } = world.cli(['log', '--guard', 'secret-guard']);
   assert.deepEqual([status, /Did you mean secrets-guard\?/.test(stderr)], [2, true]);
+});
+
+test('damaged lines are counted and passed over, and every good one is kept', (t) => {
+  const { world, state, json, decide } = setUp(t);
+  decide({});
+  const good = JSON.parse(readFileSync(auditLogPath(state), 'utf8'));
+  const line = (id, changes) => JSON.stringify({ ...good, id, ...changes });
+  const damaged = Object.keys(good)
+    .filter((key) => key !== 'id')
+    .flatMap((key) => [undefined, null, [7]].map((value) => line(`bad-${key}`, { [key]: value })));
+  damaged.push('7', 'null', '[{}]', '{}', line('a', { verdict: 'maybe' }), line('b', { time: 'yesterday' }));
+  damaged.push(line('c', { rule: '@' }).replace('@', '\\q'), line('d', { time: good.time.replace(/-\d\d-/, '-77-') }));
+  const resaved = [
+    `\uFEFF${line('bom')}`,
+    `${line('crlf')}\r`,
+    JSON.stringify(Object.fromEntries(Object.entries({ ...good, id: 'reordered' }).sort())),
+    line('spaced').replaceAll('":', '": '),
+  ];
+  appendFileSync(auditLogPath(state), [...resaved, '', ...damaged, line('id0', { cwd: 7 }), ''].join('\n'));
+  decide({});
+  const { stdout, stderr } = world.cli(['log', '99', '--json']);
+  assert.equal(
+    JSON.parse(stdout)
+      .map(({ id }) => id)
+      .join(),
+    'id0,bom,crlf,reordered,spaced,id1',
+  );
+  assert.equal(stderr, `parapet: Passed over ${damaged.length + 1} damaged lines of the log.\n`);
+  for (const args of [['log'], ['log', '--jq', '.id'], ['report'], ['status']]) {
+    const { status, stderr } = world.cli(args);
+    assert.deepEqual(
+      [status, /^parapet: Passed over \d+ damaged lines of the log\.\n$/.test(stderr)],
+      [0, true],
+      stderr,
+    );
+  }
+  assert.deepEqual(
+    json('report').rules.map(({ rule }) => rule),
+    ['a/b'],
+  );
+  for (const args of [['allow'], ['decision', 'explain']]) {
+    const { status, stderr } = world.cli([...args, 'bad-fingerprint']);
+    assert.deepEqual([status, /cannot be read: its "fingerprint" is missing or wrong/.test(stderr)], [1, true], stderr);
+    for (const id of ['id0', 'spaced']) assert.equal(world.cli([...args, id]).status, 0);
+  }
+});
+
+test('picking lines by their heads gives what parsing them gives', (t) => {
+  const { state, decide } = setUp(t);
+  const word = fc.string({ unit: fc.constantFrom('a', 'b', 'é', '"', '\\', ',"id":'), maxLength: 4 });
+  const time = fc.integer({ min: 0, max: 4e12 }).map((ms) => new Date(ms).toISOString());
+  const written = fc.sample(fc.record({ rule: word, project: word, override: word, time }), { seed: 1, numRuns: 2000 });
+  for (const each of [...written, ...written]) decide(each);
+  const read = [];
+  forEachHead(state, {}, ({ rule, project, override }, ms) =>
+    read.push({ rule, project, override, time: new Date(ms).toISOString() }),
+  );
+  const sorted = (all) => all.map((each) => JSON.stringify(each)).sort();
+  assert.deepEqual(sorted(read), sorted([...written, ...written]));
 });
 
 test('--jq searches the whole log for its last results', (t) => {

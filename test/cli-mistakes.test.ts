@@ -28,7 +28,7 @@ test('a wrong argument is named, with a guess only when one is near', (t) => {
   expect(['off', 'cluade'], 2, /Did you mean claude\?/);
   expect(['off', 'all'], 2, /Give one of claude, codex/);
   expect(['log', '--guard', 'secrets'], 2, /Did you mean secrets-guard\?/);
-  expect(['policy', 'explain', 'minAgeDays'], 2, /Did you mean "supplyChain.minAgeDays"/);
+  expect(['policy', 'explain', 'minAgeDays'], 2, /Did you mean supplyChain.minAgeDays/);
   expect(['policy', 'explain', 'zz'], 2, /lists them all/);
   expect(['integrity', 'dif'], 2, /no command "dif"\. Did you mean diff\?/);
   expect(['trees', 'forget', '.'], 2, /Give one of list, scan, ignore/);

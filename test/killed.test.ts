@@ -39,7 +39,9 @@ test('a kill at each change to the disk leaves every log, baseline and snapshot 
     assert.ok(signal === 'SIGKILL' || status === 0, String(stderr));
 
     appendLine(`${folder}/log`, '{"n":3}', { maxBytes: 1e6, keep: 9 });
-    const blocks = logFiles(`${folder}/log`).flatMap((file) => [...blocksNewestFirst(file)]);
+    const blocks = logFiles(`${folder}/log`).flatMap((file) =>
+      Array.from(blocksNewestFirst(file), (block) => Buffer.from(block)),
+    );
     const logged = blocks.flatMap((block) => [...recordsIn(block)].reverse()).map(({ n }) => n);
     assert.match(logged.join(''), /^(?:1|12)?3$/);
     assert.match(readBaseline(folder, part).files['/f'].hash, /^(?:old|new)$/);

@@ -12,7 +12,11 @@ after(() => rmSync(root, { recursive: true }));
 
 const ROOMY = { maxBytes: 1e9, keep: 1 };
 const recordsOf = (path) =>
-  logFiles(path).flatMap((file) => [...blocksNewestFirst(file)].flatMap((block) => [...recordsIn(block)]).reverse());
+  logFiles(path).flatMap((file) =>
+    Array.from(blocksNewestFirst(file), (block) => [...recordsIn(block)])
+      .flat()
+      .reverse(),
+  );
 const call = { host: 'claude', sessionId: 's', event: 'before-tool', project: '/p', guards: ['a', 'b'] };
 
 test('a log and its folder are private', () => {
@@ -81,4 +85,19 @@ test('readers filter by field and time, and count only judged calls', () => {
   const calls = [];
   forEachCall(state, now - 1, (time, project) => calls.push([time, project]));
   assert.deepEqual(calls, [[now, '/a "é" \\']]);
+});
+
+test('a damaged firing is passed over, and hides none before it', () => {
+  const state = `${root}/damaged`;
+  const now = Date.now();
+  recordFired(state, { ...call, callId: 'good' }, now);
+  const good = lastFired(state);
+  const changes = [{ time: 5 }, { time: 1e30 }, { time: `${now}` }, { project: 7 }, { event: null }];
+  const lines = changes.map((change) => `${JSON.stringify({ ...good, callId: 'bad', ...change })}\n`).join('');
+  // Enough for blocks to begin with each of them.
+  appendFileSync(firedLogPath(state), `${lines.repeat(2000)}${JSON.stringify(good).replaceAll('":', '": ')}\r\n`);
+  assert.deepEqual([...readFired(state, { since: now })], [good, good]);
+  let calls = 0;
+  forEachCall(state, now, () => calls++);
+  assert.equal(calls, 2);
 });

@@ -68,8 +68,9 @@ it('reads comments, trailing commas, a BOM and CRLF', () => {
 
 it('reports a mistake with its file, line and nearest spelling', () => {
   for (const [text, expected] of [
-    ['{\n"gaurds": {}}', /policy\.json:2: "gaurds" is not a key\. Did you mean "guards"/],
-    ['{"network":\n\n{"mode":"sandbx"}}', /policy\.json:3: "network\.mode" must be .*Did you mean "sandbox"/],
+    ['{"zzzzzz": {}}', /"zzzzzz" is not a key\. `parapet policy explain` lists/],
+    ['{\n"gaurds": {}}', /policy\.json:2: "gaurds" is not a key\. Did you mean guards/],
+    ['{"network":\n\n{"mode":"sandbx"}}', /policy\.json:3: "network\.mode" must be .*Did you mean sandbox/],
     ['{"rules":{"git/force-push":"off"}}', /must be "deny"/],
     ['{"throwaway":[\n1]}', /policy\.json:2: /],
     ['{"version":2}', /version 1 only/],

@@ -78,7 +78,12 @@ test('a snapshot is private, and a damaged one is refused by name', async () => 
   const { work, shelf, save } = scratch();
   const saved = await save([work]);
   assert.deepEqual([fs.statSync(shelf).mode & 0o777, fs.statSync(saved.path).mode & 0o777], [0o700, 0o600]);
-  fs.writeFileSync(saved.path, fs.readFileSync(saved.path, 'utf8').replace('"version":1', '"version":2'));
+  const whole = fs.readFileSync(saved.path, 'utf8');
+  fs.writeFileSync(saved.path, whole.replace('"cause"', '"couse"'));
+  assert.throws(() => readSnapshot(saved), /its "cause" is missing or wrong/);
+  fs.writeFileSync(saved.path, whole.replace(/"bytes":\d/, '"bytes":9'));
+  assert.throws(() => readSnapshot(saved), /does not add up/);
+  fs.writeFileSync(saved.path, whole.replace('"version":1', '"version":2'));
   assert.throws(() => readSnapshot(saved), /\.saved cannot be read: its format is version 2/);
   fs.truncateSync(saved.path, 10);
   assert.throws(() => readSnapshot(saved), /not the size/);

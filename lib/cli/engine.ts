@@ -2,12 +2,14 @@
 import { spawnSync } from 'node:child_process';
 import type { Command } from 'commander';
 import { CANARY_HOST, type Canary, canariesOf, describeFailure } from '../canary/canaries.ts';
+import { addressPath } from '../engine/address.ts';
 import { runningEngine, stopEngines } from '../engine/stop.ts';
+import { statOf } from '../files.ts';
 import { isGate } from '../guard.ts';
 import { INSTALL_ROOT, stateOf } from '../places.ts';
+import { suggestion } from '../spelling.ts';
 import { counted, shown } from '../text.ts';
 import { contextHere } from './context.ts';
-import { suggestion } from './options.ts';
 import { CommandError, EXIT, examples, paint, print, printJson, progress } from './output.ts';
 
 const LAUNCHER_MS = 120_000;
@@ -24,6 +26,14 @@ export function throughLauncher(canary: Canary): string[] {
   });
   const answer = status === 0 ? JSON.parse(stdout).verdict : `a failure (${shown(error?.message ?? stderr, 300)})`;
   return answer === canary.expected ? [] : [describeFailure(canary, answer)];
+}
+
+/** An engine that ends takes its address along, so one that is left may belong to an engine outside this sandbox. */
+export function describeEngine(pid: number | undefined, state: string): string {
+  if (pid) return `running as process ${pid}`;
+  return statOf(addressPath(state))
+    ? 'out of reach from here; if it has died, the next call starts it'
+    : 'not running; the next call starts it';
 }
 
 function selftest(name: string | undefined, { json }: { json?: boolean }): void {
@@ -63,10 +73,10 @@ export function register(program: Command): void {
     .description('say whether it is running')
     .option('--json', 'print JSON')
     .action(async ({ json }) => {
-      const pid = await runningEngine(stateOf(process.env));
+      const state = stateOf(process.env);
+      const pid = await runningEngine(state);
       if (json) printJson({ running: pid !== undefined, pid });
-      else
-        print(pid ? `The engine is running as process ${pid}.` : 'The engine is not running. The next call starts it.');
+      else print(`The engine is ${describeEngine(pid, state)}.`);
     });
   engine
     .command('stop')

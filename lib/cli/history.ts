@@ -12,7 +12,17 @@ import { STRICTNESS } from '../verdict/outcome.ts';
 import { contextHere } from './context.ts';
 import { ago, fields, table } from './layout.ts';
 import { count, moment, oneOf, projectFolder } from './options.ts';
-import { CommandError, EXIT, examples, paint, print, printJson, progress, VERDICT_COLOURS } from './output.ts';
+import {
+  CommandError,
+  EXIT,
+  examples,
+  paint,
+  print,
+  printJson,
+  progress,
+  tellingDamage,
+  VERDICT_COLOURS,
+} from './output.ts';
 
 interface LogOptions extends Query {
   json?: boolean;
@@ -52,28 +62,27 @@ async function throughJq(filter: string, decisions: Iterator<Decision>, most: nu
     if (batch.length < size) break;
     progress(`Searching, back to ${batch[0]?.time.slice(0, 10)}`);
   }
-  progress('');
   return values.slice(-most);
 }
 
 function rowOf({ time, id, verdict, override, rule, call, tool }: Decision): string[] {
   const word = paint(VERDICT_COLOURS[verdict], verdict === 'pass' && override ? shown(override) : verdict);
   const what = tool === 'Bash' || !call ? call || tool : `${tool} ${call}`;
-  return [paint('dim', minuteOf(Date.parse(time)).slice(5)), id, word, shown(rule), shown(what, 200)];
+  return [paint('dim', minuteOf(Date.parse(time)).slice(5)), shown(id), word, shown(rule), shown(what, 200)];
 }
 
 async function log(most: number, { json, jq, ...query }: LogOptions): Promise<void> {
   if ((query.since ?? 0) > (query.until ?? Infinity))
     throw new CommandError('--since is later than --until, so nothing could fit.', EXIT.usage);
-  const decisions = decisionsIn(contextHere().places.state, query);
+  const { state } = contextHere().places;
   if (jq !== undefined) {
-    const values = await throughJq(jq, decisions, most);
+    const values = await tellingDamage((onDamage) => throughJq(jq, decisionsIn(state, query, onDamage), most));
     const bare = (text: string): string => (process.stdout.isTTY ? shown(text, text.length) : text);
     if (json) return printJson(values.map((value) => JSON.parse(value)));
     for (const value of values) print(value.startsWith('"') ? bare(JSON.parse(value)) : value);
     return;
   }
-  const found = take(decisions, most).reverse();
+  const found = await tellingDamage((onDamage) => take(decisionsIn(state, query, onDamage), most).reverse());
   if (json) return printJson(found);
   if (found.length > 0) return print(table(found.map(rowOf), { cut: true }).join('\n'));
   console.error(
@@ -89,7 +98,7 @@ export function decisionNamed(state: string, id: string): NonNullable<ReturnType
 
 /** Why `parapet allow` does not apply, if it does not. */
 export function whyNotAllowable(decision: Decision): string | undefined {
-  if (decision.hard) return `${decision.rule} is a hard rule, which no override lifts.`;
+  if (decision.hard) return `${shown(decision.rule)} is a hard rule, which no override lifts.`;
   if (decision.guard === 'sandbox') return "The sandbox's refusals cannot be lifted for one call.";
   if (isAct(decision) || STRICTNESS[decision.verdict] < STRICTNESS.ask) return 'That call was not stopped.';
   return undefined;
@@ -121,7 +130,7 @@ function explain(id: string, { json }: { json?: boolean }): void {
       ['Where', shown(`${cwd} (${host}, session ${sessionId || 'unknown'})`, 400)],
       [shown(tool, 12) || 'Call', whole(call)],
       ['Said', whole(reason)],
-      ['Rule', `${shown(rule)}, of ${guard}${known ? `. ${known.why}` : ''}`],
+      ['Rule', `${shown(rule)}, of ${shown(guard)}${known ? `. ${known.why}` : ''}`],
       [
         'Policy',
         known && !known.hard ? `now "${policy.rules[rule]}" (${loaded.sourceOf(`rules.${rule}`)})` : undefined,

@@ -1,9 +1,9 @@
 // Option values that several commands take.
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
-import { closest, distance } from 'fastest-levenshtein';
 import { Disk } from '../disk.ts';
 import { statOf } from '../files.ts';
+import { suggestion } from '../spelling.ts';
 import { shown } from '../text.ts';
 import { UNIT_MS } from '../times.ts';
 import { CommandError, EXIT, tell } from './output.ts';
@@ -40,19 +40,6 @@ export const realPath = (text: string): string => new Disk().resolve(resolve(tex
 export function projectFolder(text: string): string {
   if (!statOf(text)?.isDirectory()) tell(`${shown(text)} is not a folder. --project takes a path.`);
   return realPath(text);
-}
-
-/** The choice that was likely meant, if one is near. */
-export function nearest(text: string, choices: readonly string[]): string | undefined {
-  const near = closest(text, choices);
-  if (distance(text, near) <= Math.ceil(text.length / 3)) return near;
-  const holding = choices.filter((choice) => choice.toLowerCase().includes(text.toLowerCase()));
-  return holding.length > 0 ? closest(text, holding) : undefined;
-}
-
-export function suggestion(text: string, choices: readonly string[]): string {
-  const meant = nearest(text, choices);
-  return meant ? `Did you mean ${meant}?` : `Give one of ${choices.join(', ')}.`;
 }
 
 /** A misspelt subcommand would be handed to the default one, as an argument too many. */

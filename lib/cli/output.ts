@@ -1,5 +1,6 @@
 // How commands talk to a person, or to a script.
 import { createInterface } from 'node:readline/promises';
+import { counted } from '../text.ts';
 import type { Verdict } from '../verdict/outcome.ts';
 
 /** `problem`: the command ran and found something wrong, or was refused. `usage`: it could not run as asked. */
@@ -53,6 +54,15 @@ export async function confirm(question: string): Promise<boolean> {
 }
 
 export const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+
+/** Runs a reader of the audit log, and says how many lines it passed over. */
+export async function tellingDamage<Value>(read: (onDamage: () => void) => Value | Promise<Value>): Promise<Value> {
+  let lines = 0;
+  const value = await read(() => lines++);
+  progress('');
+  if (lines > 0) tell(`Passed over ${counted(lines, 'damaged line')} of the log.`);
+  return value;
+}
 
 /** On standard error, which leaves standard output to JSON or to the command that is run. */
 export function tell(sentence: string): void {

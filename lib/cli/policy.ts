@@ -1,13 +1,13 @@
 // parapet policy explain
 import type { Command } from 'commander';
 import { displayPath } from '../paths.ts';
-import { leavesOf, type Tree, variableFor } from '../policy/layer.ts';
+import { leavesOf, SEE_KEYS, type Tree, variableFor } from '../policy/layer.ts';
 import { settingsFor } from '../policy/settings.ts';
 import { maskSecrets } from '../secrets.ts';
+import { suggestion } from '../spelling.ts';
 import { shown } from '../text.ts';
 import { contextHere } from './context.ts';
 import { fields, hanging, table } from './layout.ts';
-import { nearest } from './options.ts';
 import { CommandError, EXIT, examples, paint, print, printJson } from './output.ts';
 
 const masked = (_: string, value: unknown): unknown => (typeof value === 'string' ? maskSecrets(value) : value);
@@ -32,8 +32,7 @@ function explain(wanted: string | undefined, { changed, json }: { changed?: bool
   );
   if (wanted && named.length === 0) {
     const keys = all.map(({ key }) => key);
-    const meant = nearest(wanted, [...keys, ...keys.map((key) => key.replace(/[./][^./]*$/, ''))]);
-    const next = meant ? `Did you mean "${meant}"?` : '`parapet policy explain` lists them all.';
+    const next = suggestion(wanted, [...keys, ...keys.map((key) => key.replace(/[./][^./]*$/, ''))], SEE_KEYS);
     throw new CommandError(`"${shown(wanted)}" is not a key. ${next}`, EXIT.usage);
   }
   const settings = named.filter(({ source }) => !changed || source !== 'default');

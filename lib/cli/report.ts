@@ -8,7 +8,7 @@ import { minuteOf } from '../times.ts';
 import { contextHere } from './context.ts';
 import { figure, share, table } from './layout.ts';
 import { moment, projectFolder } from './options.ts';
-import { examples, paint, print, printJson, progress } from './output.ts';
+import { examples, paint, print, printJson, progress, tellingDamage } from './output.ts';
 
 const BAR_WIDTH = 12;
 const CHART_DAYS = 45;
@@ -39,11 +39,10 @@ function chart(friction: Friction): string[] {
   ];
 }
 
-function report({ since, project, json }: { since: number; project?: string; json?: boolean }): void {
+async function report({ since, project, json }: { since: number; project?: string; json?: boolean }): Promise<void> {
   const context = contextHere();
   progress('Reading the logs');
-  const friction = frictionOf(context, { since, project });
-  progress('');
+  const friction = await tellingDamage((onDamage) => frictionOf(context, { since, project }, onDamage));
   if (json) {
     printJson({ since: new Date(since).toISOString(), ...friction });
     return;

@@ -15,8 +15,9 @@ import { offState } from '../verdict/overrides.ts';
 import { type ThisSession, thisSession } from '../watching/this-session.ts';
 import { type HostStatus, hostProblems, hostStatus } from '../wiring/status.ts';
 import { contextHere } from './context.ts';
+import { describeEngine } from './engine.ts';
 import { ago, fields, figure } from './layout.ts';
-import { examples, paint, print, printJson } from './output.ts';
+import { examples, paint, print, printJson, tellingDamage } from './output.ts';
 
 function standingOf(hosts: (HostStatus & { problems: string[] })[], session: ThisSession | undefined): string {
   if (hosts.some(({ state, problems }) => state === 'on' && problems.length === 0))
@@ -52,7 +53,9 @@ async function status({ json }: { json?: boolean }): Promise<void> {
     guards.map(({ name }) => name).filter((name) => policy.guards[name] === mode);
   const modes = { on: inMode('on'), observe: inMode('observe'), off: inMode('off') };
   const files = [userPolicyPath(places), projectPolicyPath(places)].filter((path) => statOf(path));
-  const { calls, interruptions, overridden } = frictionOf(context, { since: Date.now() - DAY_MS });
+  const { calls, interruptions, overridden } = await tellingDamage((onDamage) =>
+    frictionOf(context, { since: Date.now() - DAY_MS }, onDamage),
+  );
   const trees = standings(state);
   const malware = trees.flatMap((tree) => tree.malware).length;
   const engine = await runningEngine(state);
@@ -96,7 +99,7 @@ async function status({ json }: { json?: boolean }): Promise<void> {
       ['Policy', [layers, ...loosened, ...broken].join('\n')],
       ['Last 24 h', `${figure(calls)} judged, ${figure(interruptions)} interrupted, ${figure(overridden)} overridden`],
       ['Rescans', trees.length > 0 ? headline(trees, places).replace(/^.*?: /, '') + infected : 'no trees scanned yet'],
-      ['Engine', engine ? `running, process ${engine}` : 'idle; the next call starts it'],
+      ['Engine', describeEngine(engine, state)],
     ]),
   );
 }

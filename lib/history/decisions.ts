@@ -1,12 +1,17 @@
-// Reads the audit log. Lines are picked by their first keys, since parsing a million of them takes several seconds.
-import { auditLogPath, type Decision } from '../audit-log.ts';
+// Reads the audit log.
+import * as v from 'valibot';
+import { auditLogPath, DECISION, type Decision } from '../audit-log.ts';
+import { textAt } from '../fields.ts';
 import { blocksNewestFirst, logFiles, recordsIn } from '../log-file.ts';
+import { headScanner, type Layout, numberAt } from '../log-heads.ts';
 import { isInside } from '../paths.ts';
+import { faultOf, shown } from '../text.ts';
 
 /** What a person did, as `override` names it in a line that is no verdict on a call. */
 const ACTS = ['granted', 'off', 'on'] as const;
 
-export type Head = Pick<Decision, 'time' | 'verdict' | 'guard' | 'rule' | 'override'>;
+const HEAD = v.pick(DECISION, ['verdict', 'guard', 'rule', 'override', 'project']);
+export type Head = v.InferOutput<typeof HEAD>;
 
 export interface Query {
   since?: number | undefined;
@@ -18,9 +23,13 @@ export interface Query {
   verdict?: readonly string[] | undefined;
 }
 
-const TEXT = String.raw`"([^"\\\n]*(?:\\.[^"\\\n]*)*)"`;
-const KEYS = ['time', 'verdict', 'guard', 'rule', 'override', 'project'];
-const HEAD = new RegExp(`\\{"version":1${KEYS.map((key) => `,"${key}":${TEXT}`).join('')}`, 'y');
+/** Called for each line that is passed over because it is no decision. */
+export type OnDamage = () => void;
+
+type Visit = (head: Head, time: number, start: number, end: number) => void;
+
+const TIME_LENGTH = '"2027-01-31T14:00:00.000Z"'.length;
+const Z = 90;
 
 export const isAct = ({ override }: Pick<Decision, 'override'>): boolean => ACTS.some((act) => act === override);
 
@@ -28,62 +37,85 @@ function* blocksOf(state: string, since?: number): Generator<Buffer> {
   for (const file of logFiles(auditLogPath(state), since).reverse()) yield* blocksNewestFirst(file);
 }
 
-/** Visits the block's lines that fit the query, oldest first. */
-function scannerFor(query: Query): (block: Buffer, visit: (head: Head, start: number, end: number) => void) => void {
-  const from = new Date(query.since ?? 0).toISOString();
-  const to = query.until === undefined ? 'Z' : new Date(query.until).toISOString();
-  // Blocks are read as Latin-1, which is quickest and keeps offsets, so each distinct value is decoded here.
-  const decoded = new Map<string, string>();
-  const decode = (spelt = ''): string => {
-    const text = decoded.get(spelt) ?? JSON.parse(`"${Buffer.from(spelt, 'latin1')}"`);
-    // A copy of the key, since a slice would keep its whole block in memory.
-    if (!decoded.has(spelt)) decoded.set(Buffer.from(spelt, 'latin1').toString('latin1'), text);
-    return text;
+function decisionIn(line: Buffer, onDamage?: OnDamage): Decision | undefined {
+  const [record] = recordsIn(line);
+  if (v.is(DECISION, record)) return record;
+  if (line.toString().trim()) onDamage?.();
+  return undefined;
+}
+
+const fits = ({ guard, rule, verdict, project }: Head, query: Query): boolean =>
+  (!query.guard || guard === query.guard) &&
+  (!query.rule || rule === query.rule) &&
+  (!query.verdict || query.verdict.includes(verdict)) &&
+  (!query.project || isInside(project, query.project));
+
+/** Reads quoted ISO times, and calls `Date.parse` only when the hour changes. */
+function clock(): Layout<Head>['timeIn'] {
+  let [hour, began] = [-1, 0];
+  return (block, from, to) => {
+    if (to - from !== TIME_LENGTH || block[to - 2] !== Z) return Number.NaN;
+    const at = from + 1;
+    const month = numberAt(block, at) * 100 + numberAt(block, at + 5);
+    const now = (month * 100 + numberAt(block, at + 8)) * 100 + numberAt(block, at + 11);
+    if (now !== hour) [hour, began] = [now, Date.parse(`${block.toString('latin1', at, at + 13)}:00Z`)];
+    return began + (numberAt(block, at + 14) * 60 + numberAt(block, at + 17)) * 1000 + numberAt(block, at + 20);
   };
+}
+
+/** Visits the block's lines that fit the query, oldest first. */
+function scannerFor(query: Query, onDamage?: OnDamage): (block: Buffer, visit: Visit) => void {
+  const { since = 0, until = Infinity } = query;
+  const wanted = (head: Head): Head | false => fits(head, query) && head;
+  const scan = headScanner({ timeIn: clock(), nextKey: 'id', read: (fields) => wanted(v.parse(HEAD, fields)) });
   return (block, visit) => {
-    const text = block.toString('latin1');
-    for (let start = 0, end = 0; start < text.length; start = end + 1) {
-      end = text.indexOf('\n', start);
-      if (end < 0) end = text.length;
-      HEAD.lastIndex = start;
-      const match = text[end - 1] === '}' ? HEAD.exec(text) : null;
-      if (!match) continue;
-      const { 1: time = '', 2: verdict = '', 3: guard = '', 5: override = '' } = match;
-      if (time < from || time > to || (query.guard && guard !== query.guard)) continue;
-      if (query.verdict && !query.verdict.includes(verdict)) continue;
-      if (query.project && !isInside(decode(match[6]), query.project)) continue;
-      const rule = decode(match[4]);
-      if (query.rule && rule !== query.rule) continue;
-      visit({ time, verdict: verdict as Head['verdict'], guard, rule, override }, start, end);
-    }
+    const offer = (head: Head | false, time: number, start: number, end: number): void => {
+      if (head && time >= since && time <= until) visit(head, time, start, end);
+    };
+    scan(block, (head, time, start, end) => {
+      if (head !== undefined) return offer(head, time, start, end);
+      // Damaged, or saved again by another program.
+      const whole = decisionIn(block.subarray(start, end), onDamage);
+      if (whole) offer(wanted(whole), Date.parse(whole.time), start, end);
+    });
   };
 }
 
 /** In no set order. For counting. */
-export function forEachHead(state: string, query: Query, visit: (head: Head) => void): void {
-  const scan = scannerFor(query);
+export function forEachHead(state: string, query: Query, visit: Visit, onDamage?: OnDamage): void {
+  const scan = scannerFor(query, onDamage);
   for (const block of blocksOf(state, query.since)) scan(block, visit);
 }
 
 /** Newest first, and lazily. */
-export function* decisionsIn(state: string, query: Query = {}): Generator<Decision> {
-  const scan = scannerFor(query);
+export function* decisionsIn(state: string, query: Query = {}, onDamage?: OnDamage): Generator<Decision> {
+  const scan = scannerFor(query, onDamage);
   for (const block of blocksOf(state, query.since)) {
     const lines: Buffer[] = [];
-    scan(block, (_, start, end) => lines.push(block.subarray(start, end)));
-    for (const line of lines.reverse()) yield* recordsIn(line) as Generator<Decision>;
+    scan(block, (_head, _time, start, end) => lines.push(block.subarray(start, end)));
+    for (const line of lines.reverse()) {
+      const decision = decisionIn(line, onDamage);
+      if (decision) yield decision;
+    }
   }
 }
 
-/** The decision with this id, and each time that a person has allowed it since, oldest first. */
+/**
+ * The decision with this id, and each time that a person has allowed it since, oldest first.
+ * Throws if its only record is damaged.
+ */
 export function findDecision(state: string, id: string): { decision: Decision; grants: Decision[] } | undefined {
   const grants: Decision[] = [];
+  let damaged: string | undefined;
   for (const block of blocksOf(state)) {
-    for (const record of recordsIn(block, `"id":${JSON.stringify(id)}`) as Generator<Decision>) {
-      if (record.version !== 1 || record.id !== id) continue;
-      if (record.override !== 'granted') return { decision: record, grants };
-      grants.unshift(record);
+    for (const record of recordsIn(block, JSON.stringify(id))) {
+      if (textAt(record, 'id') !== id) continue;
+      const { success, output, issues } = v.safeParse(DECISION, record);
+      if (!success) damaged = faultOf(issues[0]);
+      else if (output.override === 'granted') grants.unshift(output);
+      else return { decision: output, grants };
     }
   }
-  return undefined;
+  if (damaged === undefined) return undefined;
+  throw new Error(`The record of decision ${shown(id)} cannot be read: ${damaged}.`);
 }

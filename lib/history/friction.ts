@@ -3,10 +3,11 @@
 import type { Context } from '../call.ts';
 import { rulesOf } from '../guard.ts';
 import { forEachCall } from '../hook-fired-log.ts';
+import { remembered } from '../once.ts';
 import { isInside } from '../paths.ts';
 import { DAY_MS, dayOf } from '../times.ts';
 import { isStop } from '../verdict/outcome.ts';
-import { forEachHead, isAct, type Query } from './decisions.ts';
+import { forEachHead, type Head, isAct, type OnDamage, type Query } from './decisions.ts';
 
 export interface RuleFriction {
   rule: string;
@@ -34,6 +35,8 @@ export interface Friction {
 }
 
 const NOISY = { times: 5, shareOfCalls: 0.005, overrides: 3 };
+// Local midnight falls on a quarter of an hour in every time zone.
+const SLOT_MS = 15 * 60_000;
 const OVERRIDES = ['allow', 'break-glass', 'bypass'];
 
 export const stopsOf = ({ deny, ask }: Pick<RuleFriction, 'deny' | 'ask'>): number => deny + ask;
@@ -48,10 +51,10 @@ function quietLine(row: RuleFriction, calls: number, { policy, guards }: Context
   return isNoisy ? `"rules": { "${row.rule}": "${now === 'note' ? 'off' : 'note'}" }` : undefined;
 }
 
-function byDay(perMinute: ReadonlyMap<string, number>): Friction['days'] {
+function byDay(perSlot: ReadonlyMap<number, number>): Friction['days'] {
   const perDay = new Map<number, number>();
-  for (const [minute, count] of perMinute) {
-    const day = dayOf(Date.parse(`${minute}Z`));
+  for (const [slot, count] of perSlot) {
+    const day = dayOf(slot * SLOT_MS);
     perDay.set(day, (perDay.get(day) ?? 0) + count);
   }
   const first = Math.min(...perDay.keys());
@@ -61,28 +64,27 @@ function byDay(perMinute: ReadonlyMap<string, number>): Friction['days'] {
   }));
 }
 
-export function frictionOf(context: Context, query: Pick<Query, 'since' | 'project'>): Friction {
+export function frictionOf(context: Context, query: Pick<Query, 'since' | 'project'>, onDamage?: OnDamage): Friction {
   const { state } = context.places;
   let calls = 0;
   forEachCall(state, query.since ?? 0, (_, project) => {
     if (!query.project || isInside(project, query.project)) calls++;
   });
   const rows = new Map<string, RuleFriction>();
-  const perMinute = new Map<string, number>();
-  forEachHead(state, query, (head) => {
-    const { time, verdict, guard, rule, override } = head;
-    if (override && isAct(head)) return;
-    const row = rows.get(rule) ?? { rule, guard, deny: 0, ask: 0, note: 0, overridden: 0, observed: 0 };
-    rows.set(rule, row);
-    if (OVERRIDES.includes(override)) row.overridden++;
-    else if (verdict === 'pass') row.observed++;
-    else row[verdict]++;
-    if (!isStop(verdict)) return;
-    const minute = time.slice(0, 16);
-    const count = perMinute.get(minute);
-    // A new key is copied, since a slice would keep its whole block of the log in memory.
-    perMinute.set(count ? minute : Buffer.from(minute).toString(), (count ?? 0) + 1);
-  });
+  const perHead = new Map<Head, { times: number }>();
+  const perSlot = new Map<number, number>();
+  const count = (head: Head, time: number): void => {
+    remembered(perHead, head, () => ({ times: 0 })).times++;
+    const slot = Math.floor(time / SLOT_MS);
+    if (isStop(head.verdict) && !isAct(head)) perSlot.set(slot, (perSlot.get(slot) ?? 0) + 1);
+  };
+  forEachHead(state, query, count, onDamage);
+  for (const [head, { times }] of perHead) {
+    const { verdict, guard, rule, override } = head;
+    if (isAct(head)) continue;
+    const row = remembered(rows, rule, () => ({ rule, guard, deny: 0, ask: 0, note: 0, overridden: 0, observed: 0 }));
+    row[OVERRIDES.includes(override) ? 'overridden' : verdict === 'pass' ? 'observed' : verdict] += times;
+  }
   const rules = [...rows.values()]
     .map((row) => ({ ...row, quiet: quietLine(row, calls, context) }))
     .sort((a, b) => stopsOf(b) - stopsOf(a) || b.note - a.note || a.rule.localeCompare(b.rule));
@@ -92,6 +94,6 @@ export function frictionOf(context: Context, query: Pick<Query, 'since' | 'proje
     interruptions: total(stopsOf),
     overridden: total((row) => row.overridden),
     rules,
-    days: byDay(perMinute),
+    days: byDay(perSlot),
   };
 }

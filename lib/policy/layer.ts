@@ -1,5 +1,4 @@
 // Reads one layer of policy, a file or the variables, into checked entries.
-import { closest, distance } from 'fastest-levenshtein';
 import {
   findNodeAtLocation,
   getNodeValue,
@@ -10,6 +9,7 @@ import {
 } from 'jsonc-parser';
 import * as v from 'valibot';
 import type { Environment } from '../event.ts';
+import { slipFor, suggestion } from '../spelling.ts';
 import { shown } from '../text.ts';
 import { Setting } from './setting.ts';
 
@@ -27,7 +27,8 @@ export interface Layer {
 }
 
 export const POLICY_VERSION = 1;
-const NEAR_ENOUGH = 3;
+export const SEE_KEYS = '`parapet policy explain` lists them all.';
+const PREFIX = 'PARAPET_';
 
 export function leavesOf(tree: Tree, path: readonly string[] = []): Omit<Entry, 'value'>[] {
   return Object.entries(tree).flatMap(([key, node]) =>
@@ -36,19 +37,17 @@ export function leavesOf(tree: Tree, path: readonly string[] = []): Omit<Entry, 
 }
 
 export const variableFor = (path: readonly string[]): string =>
-  `PARAPET_${path
+  `${PREFIX}${path
     .join('_')
     .replace(/([a-z])([A-Z])/g, '$1_$2')
     .replace(/\W/g, '_')
     .toUpperCase()}`;
 
-const nearest = (word: string, choices: readonly string[]): string =>
-  `Did you mean "${closest(word.slice(0, 100), choices)}"?`;
-
 function complaint({ expected, received, input, message, kind, type }: v.BaseIssue<unknown>): string {
   const choices = [...(expected ?? '').matchAll(/"([^"]+)"/g)].map(([, choice = '']) => choice);
   if (kind !== 'schema' || !expected || type.endsWith('object')) return `is wrong: ${shown(message, 200)}.`;
-  return `must be ${expected}, not ${shown(received)}.${typeof input === 'string' && choices.length > 1 ? ` ${nearest(input, choices)}` : ''}`;
+  const guess = typeof input === 'string' && choices.length > 1 ? suggestion(input, choices, '') : '';
+  return `must be ${expected}, not ${shown(received)}. ${guess}`.trim();
 }
 
 export function readFileLayer(file: string, text: string, settings: Tree): Layer {
@@ -71,7 +70,7 @@ export function readFileLayer(file: string, text: string, settings: Tree): Layer
         else if (path.length > 0 || key.value !== 'version')
           report(
             key,
-            `"${shown([...path, key.value].join('.'))}" is not a key. ${nearest(key.value, Object.keys(tree))}`,
+            `"${shown([...path, key.value].join('.'))}" is not a key. ${suggestion(key.value, Object.keys(tree), SEE_KEYS)}`,
           );
         else if (value.value !== POLICY_VERSION)
           report(value, `This release reads policy version ${POLICY_VERSION} only.`);
@@ -108,11 +107,15 @@ export function readVariable(name: string, env: Environment, settings: Tree): La
   const leaves = new Map(leavesOf(settings).map((leaf) => [variableFor(leaf.path), leaf]));
   const leaf = leaves.get(name);
   if (!leaf) {
-    const meant = closest(name, [...leaves.keys()]);
+    // Other programs may have variables with this prefix, so only a slip is reported.
+    const names = [...leaves.keys()];
+    const isSlip = slipFor(
+      name.slice(PREFIX.length),
+      names.map((each) => each.slice(PREFIX.length)),
+    );
     return {
       entries: [],
-      problems:
-        distance(name, meant) <= NEAR_ENOUGH ? [`${shown(name)} is not a policy variable. Did you mean ${meant}?`] : [],
+      problems: isSlip ? [`${shown(name)} is not a policy variable. ${suggestion(name, names)}`] : [],
     };
   }
   const results = readingsOf(env[name] ?? '').map((reading) => v.safeParse(leaf.setting.schema, reading));

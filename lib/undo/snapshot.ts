@@ -2,9 +2,10 @@
 // It gets its name only when it is whole, so a kill leaves either all of it or a draft that nothing reads.
 import { closeSync, openSync, readSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import * as v from 'valibot';
+import { attempt } from '../attempt.ts';
 import { makePrivateFolder, statOf } from '../files.ts';
 import { blocksNewestFirst } from '../log-file.ts';
-import { messageOf } from '../text.ts';
+import { faultOf, messageOf } from '../text.ts';
 import type { Entry } from './entries.ts';
 import { draftPath, type Shelved, shelvedPath } from './shelf.ts';
 import type { Steps } from './steps.ts';
@@ -25,7 +26,7 @@ const VERSION = 1;
 const CHUNK_BYTES = 1024 * 1024;
 const count = v.pipe(v.number(), v.integer(), v.minValue(0));
 const MANIFEST = v.object({
-  version: v.literal(VERSION, (issue) => `its format is version ${issue.received}, not ${VERSION}`),
+  version: v.literal(VERSION),
   project: v.string(),
   cause: v.string(),
   leftOut: v.object({ inGit: count, tooLarge: count }),
@@ -93,12 +94,23 @@ export function readSnapshot(shelved: Shelved): Snapshot {
   try {
     if (statOf(shelved.path)?.size !== shelved.bytes) throw new Error('it is not the size that it was saved with');
     const [block = Buffer.alloc(0)] = blocksNewestFirst(shelved.path);
-    const manifest = v.parse(MANIFEST, JSON.parse(block.toString('utf8', block.lastIndexOf('\n', -2) + 1)));
+    const line = block.subarray(block.lastIndexOf('\n', -2) + 1);
+    const {
+      success,
+      output: manifest,
+      issues,
+    } = v.safeParse(
+      MANIFEST,
+      attempt(() => JSON.parse(line.toString())),
+    );
+    if (!success) throw new Error(faultOf(issues[0]));
     let offset = 0;
     const entries = manifest.entries.map((entry) => {
       offset += entry.bytes;
       return { ...entry, offset: offset - entry.bytes };
     });
+    // Otherwise files would come back with each other's bytes.
+    if (offset + 1 + line.length !== shelved.bytes) throw new Error('its list of files does not add up to its size');
     return { ...shelved, ...manifest, entries };
   } catch (error) {
     throw new Error(`${shelved.path} cannot be read: ${messageOf(error)}`);

@@ -64,7 +64,7 @@ const stateFolder: Check = ({ places: { state, home } }) => {
   if (stats && !stats.isDirectory())
     return [problem(`${state} is not a folder, so nothing is logged.`, 'Move it away.')];
   if (!canAccess(stats ? state : home, 'W_OK')) {
-    if (isMineToWrite(state))
+    if (isMineToWrite(stats ? state : home))
       return [warning(`${state} is read-only here. Unless this is an agent's sandbox, nothing is logged.`)];
     return [problem(`${state} cannot be written, so nothing is logged.`, 'Make yourself its owner.')];
   }
@@ -156,10 +156,16 @@ const rescans: Check = ({ places }) => {
 
 const installScripts: Check = async (_, env) => {
   if (!findProgram('npm', env)) return [];
-  const missing = await missingSwitches(env);
-  return [
-    missing.length > 0 ? warning(describeMissing(missing), 'parapet init') : ok('Install scripts are turned off'),
-  ];
+  try {
+    const missing = await missingSwitches(env);
+    return [
+      missing.length > 0 ? warning(describeMissing(missing), 'parapet init') : ok('Install scripts are turned off'),
+    ];
+  } catch (error) {
+    // In Codex's sandbox a Node child's output is lost, and there may be no temp folder. Neither leaves a call unguarded.
+    const detail = `Whether install scripts are off could not be told here: ${shown(messageOf(error), 300)}.`;
+    return [warning(detail, "If this is an agent's sandbox, run `parapet doctor` in your own terminal.")];
+  }
 };
 
 const prePush: Check = async ({ places, policy }, env) => {
