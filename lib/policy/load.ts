@@ -97,7 +97,7 @@ class Stack {
 
   tell(source: string, keys: readonly string[], trusted: boolean): void {
     if (keys.length === 0) return;
-    const list = shown(keys.join(', '), 300);
+    const list = shown(keys.toSorted().join(', '), 300);
     this.loosened.push(
       trusted
         ? `${source} loosens your policy: ${list}.`
