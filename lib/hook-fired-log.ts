@@ -3,6 +3,7 @@ import * as v from 'valibot';
 import type { Event } from './event.ts';
 import { appendLine, blocksNewestFirst, logFiles, recordsIn } from './log-file.ts';
 import { headScanner, numberAt } from './log-heads.ts';
+import { STORED_TIME } from './store.ts';
 
 export interface Firing {
   host: string;
@@ -26,10 +27,9 @@ const VERSION = 1;
 const ROTATION = { maxBytes: 16 * 1024 * 1024, keep: 15 };
 const RESTATE_GUARDS_MS = 60_000;
 const MAX_REMEMBERED = 1000;
-const LATEST_TIME = 8.64e15;
 const FIRED = v.object({
   version: v.literal(VERSION),
-  time: v.pipe(v.number(), v.maxValue(LATEST_TIME)),
+  time: STORED_TIME,
   event: v.string(),
   project: v.string(),
   host: v.string(),

@@ -6,6 +6,9 @@ import { readText, statOf, writeAtomically } from './files.ts';
 import { messageOf, shown } from './text.ts';
 import { DAY_MS } from './times.ts';
 
+/** Milliseconds since 1970, up to the year 10000, so that it can be shown as a date. */
+export const STORED_TIME = v.pipe(v.number(), v.minValue(0), v.maxValue(Date.UTC(10_000, 0)));
+
 export interface Store<Value> {
   /** Nothing if the file is missing. Throws, naming the file, if it is damaged or from a later release. */
   read(path: string): Value | undefined;

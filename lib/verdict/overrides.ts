@@ -1,10 +1,10 @@
 // What a person has let through: one exact call, or everything for a while.
 import { rmSync, unlinkSync } from 'node:fs';
 import * as v from 'valibot';
-import { store } from '../store.ts';
+import { STORED_TIME, store } from '../store.ts';
 
-const SWITCH = store(1, v.object({ until: v.optional(v.number()) }));
-const ALLOWANCE = store(1, v.object({ until: v.number(), once: v.boolean(), callId: v.optional(v.string()) }));
+const SWITCH = store(1, v.object({ until: v.optional(STORED_TIME) }));
+const ALLOWANCE = store(1, v.object({ until: STORED_TIME, once: v.boolean(), callId: v.optional(v.string()) }));
 const UNUSED_ALLOWANCE_MS = 24 * 3600_000;
 const SECOND_FIRING_MS = 10_000;
 

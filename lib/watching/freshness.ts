@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import type { Context } from '../call.ts';
 import { isGate } from '../guard.ts';
 import { readFired } from '../hook-fired-log.ts';
-import { lenientStore } from '../store.ts';
+import { lenientStore, STORED_TIME } from '../store.ts';
 import { DAY_MS, dayOf } from '../times.ts';
 
 export interface Expectation {
@@ -24,10 +24,10 @@ const REMEMBERED_DAYS = 400;
 const OVERLAP_MS = 60_000;
 const FIRST_LOOK_MS = 14 * DAY_MS;
 
-const times = v.record(v.string(), v.number());
+const times = v.record(v.string(), STORED_TIME);
 const RECORD = lenientStore(
   1,
-  v.object({ ranAt: v.number(), daysOfUse: v.array(v.number()), lastFired: times, expectedSince: times }),
+  v.object({ ranAt: STORED_TIME, daysOfUse: v.array(v.number()), lastFired: times, expectedSince: times }),
 );
 
 const recordIn = (state: string): string => `${state}/watchers/freshness.json`;

@@ -3,14 +3,14 @@ import { dirname } from 'node:path';
 import * as v from 'valibot';
 import type { Start } from '../call.ts';
 import { transcriptsIn } from '../hosts/transcript.ts';
-import { lenientStore } from '../store.ts';
+import { lenientStore, STORED_TIME } from '../store.ts';
 import { aFewOf, counted } from '../text.ts';
 import { minuteOf } from '../times.ts';
 import { lastAudit } from './freshness.ts';
 import { type SessionTally, tallySessions } from './unjudged.ts';
 
 // Only folders where a guarded session has started are read: Parapet may be enabled for some projects alone.
-const RECORD = lenientStore(1, v.object({ firstRanAt: v.number(), ranAt: v.number(), folders: v.array(v.string()) }));
+const RECORD = lenientStore(1, v.object({ firstRanAt: STORED_TIME, ranAt: STORED_TIME, folders: v.array(v.string()) }));
 const MAX_FOLDERS = 30;
 // The two watchers of one start run moments apart.
 const SAME_START_MS = 10_000;

@@ -114,7 +114,9 @@ export interface ListedHook {
 
 /** Parapet's hooks as Codex itself sees them, or nothing if Codex cannot be asked. */
 export async function listedByCodex({ project, env }: Where): Promise<ListedHook[] | undefined> {
-  const child = spawn('codex', ['app-server'], { env, stdio: ['pipe', 'pipe', 'ignore'], timeout: ANSWER_MS });
+  // The timer of spawn's own `timeout` would keep this process alive if Codex cannot be started.
+  const signal = AbortSignal.timeout(ANSWER_MS);
+  const child = spawn('codex', ['app-server'], { env, stdio: ['pipe', 'pipe', 'ignore'], signal });
   const requests = [
     { id: 1, method: 'initialize', params: { clientInfo: { name: 'parapet', version: '1' } } },
     { method: 'initialized' },

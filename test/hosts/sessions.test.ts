@@ -45,7 +45,7 @@ test('a session that is resumed without --plugin-dir, or loses its hooks, is not
 test("Codex's own sandbox hides its process, and the session is still known", async (t) => {
   const world = await worldFor(t, 'codex');
   const args = ['exec', '-s', 'workspace-write', 'go'];
-  assert.match(await lookFrom(world, ['parapet', 'codex', '--', ...args]), /session is guarded.*exit \d/s);
+  assert.match(await lookFrom(world, ['parapet', 'codex', '--', ...args]), /session is guarded.*exit 0/s);
   assert.match(
     await lookFrom(world, ['codex', 'exec', '-s', 'workspace-write', 'resume', '--last', 'go']),
     /is not wired into any host/,

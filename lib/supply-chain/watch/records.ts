@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import * as v from 'valibot';
 import { digest } from '../../digest.ts';
 import { Disk } from '../../disk.ts';
-import { store } from '../../store.ts';
+import { STORED_TIME, store } from '../../store.ts';
 import { messageOf } from '../../text.ts';
 import { ECOSYSTEMS } from '../packages.ts';
 import { TREE_KINDS } from './trees.ts';
@@ -53,9 +53,9 @@ const RESULT = v.object({
   /** Whose policy applies. */
   project: v.string(),
   stamp: v.string(),
-  triedAt: v.number(),
+  triedAt: STORED_TIME,
   /** The last time that every package was scanned. */
-  scannedAt: v.optional(v.number()),
+  scannedAt: v.optional(STORED_TIME),
   failure: text,
   packages: v.number(),
   /** Private names, and packages from git or a URL, which no feed is asked about. */
@@ -76,7 +76,7 @@ const BASELINE = v.object({
   skipped: texts,
   stamp: v.string(),
   digest: text,
-  auditedAt: v.optional(v.number()),
+  auditedAt: v.optional(STORED_TIME),
 });
 
 export type Result = v.InferOutput<typeof RESULT>;
@@ -96,7 +96,7 @@ export const baselines = shelf('baselines', BASELINE);
 /** By `last`: when every project and root was last searched, and what nothing scans under the roots. */
 export const searches = shelf(
   'searches',
-  v.object({ at: v.number(), roots: texts, uncovered: v.array(v.object(tree)) }),
+  v.object({ at: STORED_TIME, roots: texts, uncovered: v.array(v.object(tree)) }),
 );
 /** By `socket`. */
 export const spending = shelf('spending', v.object({ day: v.string(), units: v.number() }));
