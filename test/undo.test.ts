@@ -112,6 +112,15 @@ test('of a large loss, only what git lacks is saved', async () => {
   assert.deepEqual([savedFiles(), latest().leftOut], [['src/index.js', 'src/new.js'], { inGit: 1, tooLarge: 0 }]);
 });
 
+test('among many files that git has, those that it lacks are saved', async () => {
+  for (let index = 0; index < 300; index++) world.write(`src/many/${index}.js`, 'x');
+  world.git('add', 'src/many');
+  world.write('src/many/7.js', 'edited');
+  assert.equal(await save('rm -r src'), true);
+  assert.deepEqual(savedFiles(), ['src/index.js', 'src/many/7.js', 'src/new.js']);
+  assert.deepEqual(latest().leftOut, { inGit: 299, tooLarge: 0 });
+});
+
 test('a cleaned folder comes back as private as it was', async () => {
   world.write('keys/a', 'x');
   fs.chmodSync(at('keys'), 0o700);

@@ -31,17 +31,19 @@ export function entryAt(path: string): Entry | undefined {
 /**
  * Everything at and under `roots`, without following links.
  * Nothing if that takes more than `room`, or holds a name that is not UTF-8 and so could not be put back.
+ * What is `elsewhere` is not even looked at.
  */
 export function* entriesUnder(
   roots: readonly string[],
   room: Room,
   isSkipped: (entry: Entry) => boolean = () => false,
+  elsewhere: ReadonlySet<string> = new Set(),
 ): Steps<Entry[] | undefined> {
   const entries = new Map<string, Entry>();
   const waiting = [...roots];
   let bytes = 0;
   for (let path = waiting.pop(); path !== undefined; path = waiting.pop()) {
-    if (entries.has(path)) continue;
+    if (entries.has(path) || elsewhere.has(path)) continue;
     const entry = entryAt(path);
     if ((entry ? entry.linkTo : path)?.includes(UNDECODABLE)) return undefined;
     if (!entry || isSkipped(entry)) continue;

@@ -46,8 +46,13 @@ function* shelve({ entries, leftOut }: Haul, stakes: Stakes, call: Call, id: () 
   return stakes.complete && leftOut.tooLarge === 0;
 }
 
-/** Everything under the roots but the throwaway folders inside them. */
-async function entriesWorthSaving(roots: string[], call: Call): Promise<Entry[] | undefined> {
+/** Everything under the roots but the throwaway folders inside them, and the files that are `inGit`. */
+async function entriesWorthSaving(
+  roots: string[],
+  inGit: Set<string>,
+  call: Call,
+  room = LISTING_ROOM,
+): Promise<Entry[] | undefined> {
   const { project } = call.places;
   const cleared = new Set(roots);
   const doubtful: string[] = [];
@@ -56,20 +61,25 @@ async function entriesWorthSaving(roots: string[], call: Call): Promise<Entry[] 
     !cleared.has(path) &&
     looksThrowaway(path, isInside(path, project) ? project : dirname(path), call) &&
     doubtful.push(path) > 0;
-  const plain = await runSteps(entriesUnder(roots, LISTING_ROOM, setAside));
+  const plain = await runSteps(entriesUnder(roots, room, setAside, inGit));
   const throwaway = await throwawayAmong(doubtful, call);
   const kept = doubtful.filter((path) => !throwaway.has(path));
-  const rest = await runSteps(entriesUnder(kept, LISTING_ROOM));
+  const rest = await runSteps(entriesUnder(kept, room, undefined, inGit));
   return plain && rest && [...new Map([...plain, ...rest].map((entry) => [entry.path, entry])).values()];
 }
 
-/** Leaves out what git has, and then the largest files: a data set should not cost the notes beside it their copy. */
-async function trimmed(entries: Entry[], deleted: string[], call: Call): Promise<Haul> {
+async function keptByGit(deleted: string[], call: Call): Promise<Set<string>> {
   const loss = await lossUnder(deleted, call);
   const inGit = new Set(loss.files);
   for (const path of loss.unrestorable) inGit.delete(path);
-  const files = entries.filter(isContent);
-  const needed = files.filter(({ path }) => !inGit.has(path)).sort((a, b) => a.bytes - b.bytes);
+  return inGit;
+}
+
+/** Leaves out what git has, and then the largest files: a data set should not cost the notes beside it their copy. */
+function trimmed(entries: Entry[], inGit: Set<string>, call: Call): Haul {
+  const needed = entries
+    .filter((entry) => isContent(entry) && !inGit.has(entry.path))
+    .sort((a, b) => a.bytes - b.bytes);
   let room = capOf(call);
   const fitting = needed.slice(0, MAX_FILES).filter(({ bytes }) => {
     room -= bytes;
@@ -77,7 +87,7 @@ async function trimmed(entries: Entry[], deleted: string[], call: Call): Promise
   });
   return {
     entries: fitting.length > 0 ? [...entries.filter((entry) => !isContent(entry)), ...fitting] : [],
-    leftOut: { inGit: files.length - needed.length, tooLarge: needed.length - fitting.length },
+    leftOut: { inGit: inGit.size, tooLarge: needed.length - fitting.length },
   };
 }
 
@@ -97,12 +107,19 @@ async function saveAtLeisure(
   const [skipped, ...losses] = await Promise.all([throwaway, ...stakes.discards.map((effect) => lossOf(effect, call))]);
   const deleted = stakes.paths.filter((path) => !skipped.has(path));
   const discarded = losses.flatMap(({ unrestorable }) => unrestorable);
-  const found = await entriesWorthSaving([...deleted, ...discarded], call);
+  const roots = [...deleted, ...discarded];
+  const small = await entriesWorthSaving(roots, new Set(), call, { ...LISTING_ROOM, entries: SMALL.entries });
+  // In a large tree, looking at each file that git has would be most of the work.
+  const inGit = small ? undefined : await keptByGit(deleted, call);
+  const found = inGit ? await entriesWorthSaving(roots, inGit, call) : small;
   if (!found) return false;
   const listed = new Set(found.map(({ path }) => path));
   const tops = stakes.discards.map(({ path }) => path);
   const entries = [...found, ...foldersAbove(discarded, tops).filter(({ path }) => !listed.has(path))];
-  const haul = isSmall(entries, call) ? whole(entries) : await trimmed(entries, deleted, call);
+  const haul =
+    small && isSmall(entries, call)
+      ? whole(entries)
+      : trimmed(entries, inGit ?? (await keptByGit(deleted, call)), call);
   const complete = stakes.complete && losses.every((loss) => loss.complete);
   return runSteps(shelve(haul, { ...stakes, complete }, call, id));
 }
