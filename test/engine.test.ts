@@ -330,6 +330,8 @@ it('judges with the state folder missing, unusable, full or corrupt', async () =
   }
   for (const name of ['off.json', 'trust.json']) world.write(`~/.parapet/${name}`, '{"version":');
   judgesRightly();
+  world.write('~/.parapet/off.json', '{"version":1,"until":1e30}');
+  judgesRightly();
   world.cli(['engine', 'stop']);
   endProcessesIn(world.home);
   if (fs.existsSync('/dev/full')) {
