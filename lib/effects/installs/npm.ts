@@ -81,7 +81,8 @@ function pack(options: Arguments, record: Recorder): void {
       ? words
       : [];
   const specs = named.filter((spec) => /^(?![./~])(?:@[^/]+\/|(?!@)).*[:/]/.test(spec));
-  if (specs.length > 0) recordInstall('npm', options, { action: 'build', into: 'temporary', specs }, record);
+  for (const spec of specs)
+    recordInstall('npm', options, { action: 'build', into: 'temporary', specs: [spec] }, record);
 }
 
 /** `npm link name` fetches the name unless it is installed globally. */

@@ -47,7 +47,6 @@ async function checkWords(ecosystem: Ecosystem, job: Job): Promise<void> {
   }
   if (offRegistry)
     throw new Refusal('source', `${show(offRegistry)} is a repository or URL, which no feed or age floor covers.`);
-  if (install.action === 'build' && install.ecosystem === 'npm') return;
   for (const [key, value] of registrySwitches(install)) {
     if (await ecosystem.isOwnRegistry(value, key, job)) continue;
     throw new Refusal('registry-switch', `${show(key)} switches this install to ${show(value)}.`);
@@ -189,6 +188,7 @@ export async function inspect(job: Job, redirects = true): Promise<Inspection> {
     const onlyRemoves = install.action === 'remove' && install.into !== 'project';
     if (onlyRemoves || (install.action === 'scripts' && !scriptsWanted(install))) return { objections: [] };
     const ecosystem = await ecosystemOf(job);
+    if (ecosystem.onlyDownloads?.(install)) return { objections: [] };
     await checkWords(ecosystem, job);
     // Outside a project a rehearsal has no files to read, and need not wait for npm to tell its configuration.
     const isBare = call.rehearsal && install.into !== 'project' && install.files.length === 0 && !install.script;

@@ -129,6 +129,8 @@ export interface Plan {
 }
 
 export interface Ecosystem {
+  /** The command only downloads what it names, and nothing of it runs. */
+  onlyDownloads?(install: Install): boolean;
   /** The named specs that are repositories or URLs. */
   offRegistry(install: Install): string[];
   /** Whether the user's own configuration already names this registry. */

@@ -143,8 +143,6 @@ const lockedCommands = ({ lockfile }: Project): string[] =>
 
 async function plan(job: Job): Promise<Plan | undefined> {
   const { install, inputs, call } = job;
-  // Packing runs nothing of a tarball, and a repository has been refused by now.
-  if (install.action === 'build') return undefined;
   const inProject = install.into === 'project';
 
   const folder = inProject ? inputs.projectFolder('package.json') : undefined;
@@ -265,8 +263,9 @@ async function plan(job: Job): Promise<Plan | undefined> {
 }
 
 export const NPM: Ecosystem = {
-  offRegistry: ({ specs, action }) =>
-    specs.filter((spec) => ['git', action !== 'build' && 'url'].includes(parseSpec(spec).origin)),
+  // Packing builds a repository, and takes anything else as it is.
+  onlyDownloads: ({ specs, action }) => action === 'build' && specs.every((spec) => parseSpec(spec).origin !== 'git'),
+  offRegistry: ({ specs }) => specs.filter((spec) => ['git', 'url'].includes(parseSpec(spec).origin)),
   isOwnRegistry: async (url, key, job) => /registry/i.test(key) && isConfigured(url, key, await ownConfig(job), job),
   plan,
 };
