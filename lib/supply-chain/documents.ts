@@ -5,12 +5,9 @@ import { messageOf, shown } from '../text.ts';
 import { NotScanned } from './not-scanned.ts';
 
 async function parserFor(path: string): Promise<(text: string) => unknown> {
-  if (path.endsWith('.json')) return JSON.parse;
+  if (path.endsWith('.json')) return (await import('./lockfiles/npm.ts')).parseBunJson;
   if (/\.ya?ml$/.test(path)) return (await import('yaml')).parse;
-  if (path.endsWith('.yarnrc')) {
-    const { parseSyml } = await import('@yarnpkg/parsers');
-    return (text) => parseSyml(`# yarn lockfile v1\n${text.replaceAll('\r', '')}\n`);
-  }
+  if (path.endsWith('.yarnrc')) return (await import('./lockfiles/yarn-pnpm.ts')).parseYarnFile;
   return (await import('smol-toml')).parse;
 }
 

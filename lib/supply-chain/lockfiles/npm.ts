@@ -65,11 +65,17 @@ export function parseNpmLock(content: string): Locked[] {
 const BUN_LOCK = v.object({ lockfileVersion: v.number(), packages: v.optional(v.unknown()) });
 const BUN_ENTRY = v.tupleWithRest([v.string()], v.unknown());
 
-export function parseBunLock(content: string): Locked[] {
+/** bun allows comments and trailing commas, in a package.json too. */
+export function parseBunJson(content: string): unknown {
   const errors: ParseError[] = [];
   const json = parse(content, errors, { allowTrailingComma: true });
   if (errors[0]) throw new Error(`${printParseErrorCode(errors[0].error)} at character ${errors[0].offset}`);
-  return entriesOf(v.parse(BUN_LOCK, json).packages, BUN_ENTRY).map(([, [spec, tarball, details]]) => {
+  return json;
+}
+
+export function parseBunLock(content: string): Locked[] {
+  const { packages } = v.parse(BUN_LOCK, parseBunJson(content));
+  return entriesOf(packages, BUN_ENTRY).map(([, [spec, tarball, details]]) => {
     const [name, version] = splitSpec(spec);
     if (typeof tarball !== 'string') return referencedEntry(name, '', version);
     const entry = npmEntry(name, version, tarball);

@@ -22,13 +22,17 @@ function modernEntry([, { version = '', resolution }]: [string, v.InferOutput<ty
   return [npmEntry(name, locked, new URLSearchParams(parameters).get('__archiveUrl') ?? undefined)];
 }
 
+/** A yarn.lock or .yarnrc. The parser picks its grammar by a header, and is stricter about line ends than yarn 1. */
+export function parseYarnFile(content: string): ReturnType<typeof parseSyml> {
+  const header = /^["']?__metadata["']?:/m.test(content) ? [] : ['# yarn lockfile v1'];
+  return parseSyml([...header, ...content.split(/\r\n?|\n/).map((line) => line.trimEnd()), ''].join('\n'));
+}
+
 export function parseYarnLock(content: string): Locked[] {
-  if (!/^["']?__metadata["']?:/m.test(content)) {
-    // The parser picks its grammar by this header, which yarn 1 itself does not need.
-    return entriesOf(parseSyml(`# yarn lockfile v1\n${content}`), CLASSIC).map(classicEntry);
-  }
-  const { __metadata, ...entries } = parseSyml(content);
-  return entriesOf(entries, MODERN).flatMap(modernEntry);
+  const { __metadata, ...entries } = parseYarnFile(content);
+  return __metadata === undefined
+    ? entriesOf(entries, CLASSIC).map(classicEntry)
+    : entriesOf(entries, MODERN).flatMap(modernEntry);
 }
 
 const PNPM_LOCK = v.object({ lockfileVersion: v.string(), packages: v.optional(v.unknown()) });

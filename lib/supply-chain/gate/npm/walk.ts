@@ -1,11 +1,11 @@
 // Resolves each range on its own, the way yarn does. Classic yarn has no lock-only mode, and a modern one is mostly a
 // file of the project's, which must not run. This also stands in for any other client that cannot be run.
-import { parseSyml } from '@yarnpkg/parsers';
 import { minimatch } from 'minimatch';
 import semver from 'semver';
 import { at, type Table, tableAt, textAt, textEntries } from '../../../fields.ts';
 import { shown } from '../../../text.ts';
 import type { Locked } from '../../lockfiles/index.ts';
+import { parseYarnFile } from '../../lockfiles/yarn-pnpm.ts';
 import { NotScanned } from '../../not-scanned.ts';
 import { distinct, isListed, splitSpec } from '../../packages.ts';
 import { type Job, type Resolution, type Resolved, resolutionOf, unknownName } from '../plan.ts';
@@ -68,8 +68,7 @@ const edgesOf = (manifest: unknown, fields: readonly string[]): Edge[] =>
 /** A yarn.lock's entries by each `name@range` that leads to them. */
 function descriptorsOf({ lockfile }: Project): Map<string, Table> | undefined {
   if (lockfile?.name !== 'yarn.lock') return undefined;
-  const text = lockfile.text.replaceAll('\r\n', '\n');
-  const entries = Object.entries(parseSyml(/^["']?__metadata/m.test(text) ? text : `# yarn lockfile v1\n${text}`));
+  const entries = Object.entries(parseYarnFile(lockfile.text));
   return new Map(
     entries.flatMap(([keys, entry]) => keys.split(/, */).map((key) => [unaliased(...splitSpec(key)).join('@'), entry])),
   );
