@@ -52,7 +52,7 @@ test('what is installed, or in a folder of wheels, need not be on the index', as
   await all('pass', 'pip install -r offline.txt');
   await all('deny unknown-name', 'uv pip install my-own');
   await all('deny malware', 'pip install -f wheels evil');
-  await all('note partly-checked', 'uv pip install -f wheels my-own leaf');
+  await all('pass', 'uv pip install -f wheels my-own leaf');
   await world.run('uv pip install -f wheels my-own');
   await all('pass', 'uv pip install my-own leaf');
   await world.run('uv pip install my-own leaf');

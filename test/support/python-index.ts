@@ -29,6 +29,8 @@ function pack({ name, version, requires = [], marker }: PythonRelease) {
   const module = name.replaceAll('-', '_');
   const stem = `${module}-${version}`;
   const headers = ['Metadata-Version: 2.1', `Name: ${name}`, `Version: ${version}`];
+  const extras = requires.flatMap((line) => /extra == "(.+?)"/.exec(line)?.[1] ?? []);
+  headers.push(...extras.map((extra) => `Provides-Extra: ${extra}`));
   const metadata = `${[...headers, ...requires.map((line) => `Requires-Dist: ${line}`)].join('\n')}\n`;
   if (marker) {
     const files = {

@@ -117,7 +117,7 @@ function uv(words: readonly string[], record: Recorder): void {
     addVariables(UV_VARIABLES, options, record);
     build('uv', options, source, record);
   } else if (verb === 'pip') {
-    const [action, ...named] = anywhere(rest, `${UV_VALUED} --editable -e --no-binary`, options);
+    const [action, ...named] = anywhere(rest, `${UV_VALUED} --editable -e --no-binary -t --cert`, options);
     addVariables([...UV_VARIABLES, UV_CONSTRAINT, ...(action === 'sync' ? [] : [UV_OVERRIDE])], options, record);
     const specs = [...named, ...editables(options)];
     if (action === 'install') install({ action, into: 'environment', specs, files: requirementFiles(options) });

@@ -4,7 +4,7 @@ import type { Call } from '../../call.ts';
 import { describePath, textAfter } from '../../changes.ts';
 import type { Effect } from '../../effects/effect.ts';
 import type { Install } from '../../effects/installs/index.ts';
-import { readText } from '../../files.ts';
+import { readText, statOf } from '../../files.ts';
 import { findRepository } from '../../git/repository.ts';
 import { gitOnce } from '../../git/run.ts';
 import { remembered } from '../../once.ts';
@@ -84,10 +84,11 @@ export class Inputs {
       const last = this.effects.findLast((effect) => touches(effect, path));
       if (last?.kind === 'delete') return undefined;
       // Setting a version and building is one everyday step, and a build reads little of the file.
-      const isEdited = this.install.action === 'build' && last?.kind === 'write' && last.path === path;
-      const edited = isEdited ? textAfter(last, this.call) : undefined;
-      if (edited !== undefined) return edited;
-      if (this.install.action === 'build' && last?.kind === 'discard') return readText(path);
+      if (this.install.action === 'build') {
+        if (last?.kind === 'discard') return readText(path);
+        const edited = last?.kind === 'write' && last.path === path ? textAfter(last, this.call) : undefined;
+        if (edited !== undefined) return edited;
+      }
       if (last && (last.kind === 'write' ? last.path === path || this.isProjectFile(path) : this.isProjectFile(path))) {
         throw new Refusal('split', `This command changes ${this.shown(named)} before it installs from it.`);
       }
@@ -98,6 +99,16 @@ export class Inputs {
   exists(path: string): boolean {
     const isDeleted = this.effects.some((effect) => effect.kind === 'delete' && touches(effect, path));
     return !isDeleted && this.call.disk.kindOf(path) !== undefined;
+  }
+
+  /** An archive is there, and no earlier step writes it or makes packages. */
+  isFinal(path: string): boolean {
+    const makesPackages = (effect: Effect): boolean =>
+      effect.kind === 'install' &&
+      effect.into === 'temporary' &&
+      (effect.action === 'build' || effect.client === 'pip');
+    const real = this.call.disk.resolve(path);
+    return statOf(real)?.isFile() === true && !this.effects.some((step) => touches(step, real) || makesPackages(step));
   }
 
   /** The file's text in the last commit. */

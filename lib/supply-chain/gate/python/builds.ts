@@ -11,6 +11,7 @@ import type { Index } from './package-index.ts';
 import type { Project } from './project.ts';
 import { lineOf, parseRequirement, pinOf, type Requirement } from './requirements.ts';
 import { type Problem, solve } from './resolver.ts';
+import { fromSetupCfg } from './setup-cfg.ts';
 
 export interface BuildProblem extends Problem {
   /** The requirements that the last commit lacks. */
@@ -19,7 +20,8 @@ export interface BuildProblem extends Problem {
 
 /** Nothing if the last commit has no readable file here. */
 export async function committedBuild(file: string, { inputs }: Job): Promise<Requirement[]> {
-  const document = await parseDocument(file, await inputs.committed(file)).catch(() => ({}));
+  const text = await inputs.committed(file);
+  const document = file.endsWith('.cfg') ? fromSetupCfg(text) : await parseDocument(file, text).catch(() => ({}));
   return textsAt(document, 'build-system', 'requires').map(parseRequirement);
 }
 

@@ -28,10 +28,11 @@ export interface PythonConfig {
   settings: Table;
 }
 
+/** pip skips a word that is no address, as in a comment after one. */
 const addresses = (isDefault: boolean, ...lists: (string | undefined)[]): IndexAddress[] =>
   lists
     .flatMap((list) => list?.split(/\s+/) ?? [])
-    .filter(Boolean)
+    .filter((entry) => /[:/]/.test(entry))
     .map((entry) => {
       const [, name, url = entry] = /^([\w-]+)=(.*)/.exec(entry) ?? [];
       return { url, isDefault, name };

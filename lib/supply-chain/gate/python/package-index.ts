@@ -3,16 +3,14 @@
 import { clean } from '@renovatebot/pep440';
 import * as v from 'valibot';
 import { remembered } from '../../../once.ts';
-import { shown } from '../../../text.ts';
 import { type Answer, jsonOf, request } from '../../http.ts';
-import { NotScanned } from '../../not-scanned.ts';
 import { normalName } from '../../packages.ts';
 import type { Resolved } from '../plan.ts';
 import type { Serve } from '../scratch.ts';
 import type { PythonConfig } from './config.ts';
-import { parseRequirement } from './requirements.ts';
 import type { Routes } from './routes.ts';
-import { unzipOne, zip } from './zip.ts';
+import { extrasNamedIn, headersIn, metadataIn, requirementIn } from './wheel.ts';
+import { zip } from './zip.ts';
 
 const SIMPLE_JSON = 'application/vnd.pypi.simple.v1+json';
 const FILE = v.object({
@@ -147,28 +145,19 @@ export class Index {
     if (described) return (await this.get(`${described.url}.metadata`)).text;
     if (!wheels[0]) return undefined;
     const { bytes } = await this.get(wheels[0].url);
-    try {
-      return unzipOne(bytes, /^[^/]+\.dist-info\/METADATA$/);
-    } catch {
-      throw new NotScanned(`${shown(wheels[0].filename)} is not a readable wheel`);
-    }
+    return metadataIn(wheels[0].filename, () => bytes);
   }
 
   private async metadataOf(name: string, release: Release): Promise<string> {
     const via = `${name}==${release.version}`;
     const published = await this.publishedMetadata(release);
     if (published === undefined) this.sourceOnly.add(`${name}==${canonical(release.version)}`);
-    const headers =
-      (published ?? '')
-        .replaceAll('\r', '')
-        .split('\n\n')[0]
-        ?.replace(/\n[ \t]/g, ' ')
-        .split('\n') ?? [];
-    const kept = headers.filter((line) => {
-      if (!/^requires-dist:/i.test(line)) return /^(?:requires-python|provides-extra):/i.test(line);
-      const { name: needed, origin, location, marker } = parseRequirement(line.slice('requires-dist:'.length));
+    const kept = headersIn(published).filter((line) => {
+      const requirement = requirementIn(line);
+      if (!requirement) return /^(?:requires-python|provides-extra):/i.test(line);
+      const { name: needed, origin, location, marker } = requirement;
       if (origin === 'registry') return true;
-      const extra = /extra\s*==\s*["']([^"']+)/.exec(marker)?.[1] ?? '';
+      const [extra = ''] = extrasNamedIn(marker);
       const stray = {
         ecosystem: 'PyPI',
         name: needed,

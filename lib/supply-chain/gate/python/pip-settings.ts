@@ -1,5 +1,4 @@
 // pip.conf, where any option of pip's can be set.
-import { decode } from 'ini';
 import { editables, requirementFiles } from '../../../effects/installs/python.ts';
 import { addSetting, PIP_VARIABLES } from '../../../effects/installs/variables.ts';
 import { type Table, tableAt, textAt } from '../../../fields.ts';
@@ -7,20 +6,16 @@ import { readText } from '../../../files.ts';
 import { Arguments } from '../../../shell/arguments.ts';
 import type { Job } from '../plan.ts';
 import { environmentOf } from './environment.ts';
-
-const keyOf = (name: string): string => name.toLowerCase().replaceAll('_', '-').replace(/^--/, '');
+import { keyOf, parseIni } from './ini.ts';
 
 /** From these files, weakest first. The verb's section in any of them beats `[global]` in all. */
 export function pipSettings(texts: readonly (string | undefined)[], { install }: Job): Table {
   const verb = install.client === 'pip' ? install.options.operands[0] : undefined;
-  // A value may go on over indented lines.
-  const files = texts.map((text = '') =>
-    decode(text.replace(/\r?\n[ \t]+(?=[^\s#;])/g, ' ').replace(/^([\w-]+) *:/gm, '$1=')),
+  const files = texts.map(parseIni);
+  return Object.assign(
+    {},
+    ...['global', verb ?? 'install'].flatMap((name) => files.map((file) => tableAt(file, name))),
   );
-  const entries = ['global', verb ?? 'install'].flatMap((name) =>
-    files.flatMap((file) => Object.entries(tableAt(file, name))),
-  );
-  return Object.fromEntries(entries.map(([key, value]) => [keyOf(key), value]));
 }
 
 /** The machine's files, the user's, an environment's and the one that a variable names. */

@@ -1,5 +1,5 @@
 // An install by pip, uv, poetry or pipx.
-import { compare } from '@renovatebot/pep440';
+import { compare, valid } from '@renovatebot/pep440';
 import { remembered } from '../../../once.ts';
 import { shown } from '../../../text.ts';
 import { NotScanned } from '../../not-scanned.ts';
@@ -20,7 +20,7 @@ import { cutoffIn, floorOf } from './floor.ts';
 import { olderChoice } from './older.ts';
 import { canonical, Index, type Release } from './package-index.ts';
 import { withPipSettings } from './pip-settings.ts';
-import { archivesOf, problemOf, variantsOf } from './problem.ts';
+import { type Archive, archivesOf, problemOf, variantsOf } from './problem.ts';
 import { loadProject, type Project } from './project.ts';
 import { configurationOf, isAmong } from './project-indexes.ts';
 import { poetryRedirects, redirectsFor, repinsFor } from './redirects.ts';
@@ -28,7 +28,7 @@ import { fits, parseRequirement, pinOf, type Requirement } from './requirements.
 import { type Problem, resolverFor, solve } from './resolver.ts';
 import { routesOf } from './routes.ts';
 import { isLockEnough, isUpToDate } from './up-to-date.ts';
-import type { Asked } from './wanted.ts';
+import type { Asked, Wanted } from './wanted.ts';
 
 const isSame = (a: Package, b: Package): boolean => a.name === b.name && canonical(a.version) === canonical(b.version);
 const fromRegistry = (item: Package): Resolved => ({ ...item, source: 'registry' });
@@ -41,7 +41,7 @@ async function straysOf({ wanted, committed }: Project, job: Job): Promise<Resol
     if (install.action === 'remove' && install.specs.some((spec) => normalName('PyPI', spec) === name)) continue;
     const isLocked = committed.some((item) => item.name === name && item.source !== 'registry');
     if (isLocked && (await inputs.committed(file))?.includes(location.replace(/^git\+/, ''))) continue;
-    const builtWith = file.endsWith('/pyproject.toml') ? await committedBuild(file, job) : [];
+    const builtWith = /\/(?:pyproject\.toml|setup\.cfg)$/.test(file) ? await committedBuild(file, job) : [];
     if (builtWith.some((item) => item.location === location)) continue;
     const via = file ? inputs.shown(file) : 'This command';
     open.push({
@@ -69,6 +69,21 @@ async function withoutUnlisted(
     return releases.some(({ version }) => fits(requirement, { ecosystem: 'PyPI', name, version })) ? [requirement] : [];
   });
   return (await Promise.all(kept)).flat();
+}
+
+/** A wheel that only such a folder has brings its own requirements, which may name another. */
+async function addUnlistedWheels(wanted: Wanted, archives: readonly Archive[], index: Index): Promise<void> {
+  const wheels = archives.filter(({ path, version }) => path.endsWith('.whl') && valid(version));
+  wheels.sort((a, b) => compare(b.version, a.version));
+  for (let done = 0; done < wanted.requirements.length; ) {
+    const added = wanted.requirements.slice(done);
+    done += added.length;
+    const listed = await withoutUnlisted(added, wheels, index).catch(() => added);
+    for (const asked of added.filter((item) => !listed.includes(item))) {
+      const wheel = wheels.find((item) => fits(asked, item));
+      if (wheel) await wanted.addWheel(wheel.path, asked.extras);
+    }
+  }
 }
 
 function completed(chosen: readonly Package[], { wanted, locked }: Project, index: Index): Resolution {
@@ -110,8 +125,10 @@ async function plan(job: Job): Promise<Plan | undefined> {
     `index ${install.client} ${JSON.stringify(routes)}`,
     () => new Index(config, routes, job.deadline),
   );
-  const problem = problemOf(project, job);
   const archives = archivesOf(project, job);
+  if (!call.rehearsal && objections.length === 0 && !install.options.has('--no-deps'))
+    await addUnlistedWheels(wanted, archives, index);
+  const problem = problemOf(project, job);
   const atHand = [...archives, ...(install.into === 'environment' ? problem.preferred : [])];
   const choose = async (whole: Problem, serve: Serve): Promise<Package[]> => {
     const requirements = await withoutUnlisted(whole.requirements, atHand, index);
@@ -154,6 +171,7 @@ async function plan(job: Job): Promise<Plan | undefined> {
       builds,
       archives,
       wanted.conflicts,
+      wanted.gaps,
       [...routes.tiers, ...routes.homes].map((list) => list.map(withoutLogin)),
       routes.goesOn,
       floor,
@@ -181,7 +199,8 @@ async function plan(job: Job): Promise<Plan | undefined> {
       ];
       const isChosen = ({ name }: Package): boolean => parts[0]?.packages.some((item) => item.name === name) === true;
       const unlisted = archives.filter(
-        (item) => !isChosen(item) && problem.requirements.some((asked) => fits(asked, item)),
+        (item) =>
+          !isChosen(item) && !wanted.locals.has(item.name) && problem.requirements.some((asked) => fits(asked, item)),
       );
       parts.push(resolutionOf([], { gaps: unlisted.map((item) => `what ${specOf(item)} depends on`) }));
       for (const build of builds) parts.push(await resolveBuild(build, index, serve, job));

@@ -1,5 +1,5 @@
 // What the resolver is asked, so that it chooses as the command would.
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { textAt } from '../../../fields.ts';
 import { normalName, type Package } from '../../packages.ts';
 import type { Job } from '../plan.ts';
@@ -14,14 +14,19 @@ export function changesStrategy({ lockfile }: Project, { install, inputs }: Job)
   return asked !== (/^resolution-mode = "(.*)"/m.exec(inputs.text(lockfile) ?? '')?.[1] ?? 'highest');
 }
 
+export interface Archive extends Package {
+  path: string;
+}
+
 /** The archives in the folders that `--find-links` names. */
-export function archivesOf({ wanted }: Project, { install, call }: Job): Package[] {
+export function archivesOf({ wanted }: Project, { install, call }: Job): Archive[] {
   const folders = [install.options, ...wanted.options].flatMap((given) => given.values('--find-links', '-f'));
   return folders
-    .flatMap((folder) => call.disk.namesIn(resolve(install.folder, folder.replace(/^file:\/\//, ''))))
-    .flatMap((file): Package[] => {
-      const [, name, version] = /^(.+?)-(\d[\w.!+]*?)(?:-.*\.whl|\.tar\.gz|\.zip)$/.exec(file) ?? [];
-      return name && version ? [{ ecosystem: 'PyPI', name: normalName('PyPI', name), version }] : [];
+    .map((folder) => resolve(install.folder, folder.replace(/^file:\/\//, '')))
+    .flatMap((folder) => call.disk.namesIn(folder).map((file) => `${folder}/${file}`))
+    .flatMap((path): Archive[] => {
+      const [, name, version] = /^(.+?)-(\d[\w.!+]*?)(?:-.*\.whl|\.tar\.gz|\.zip)$/.exec(basename(path)) ?? [];
+      return name && version ? [{ ecosystem: 'PyPI', name: normalName('PyPI', name), version, path }] : [];
     });
 }
 

@@ -17,12 +17,11 @@ export interface Declared extends Requirement {
 /** In place of an extra's name. */
 export const ALL_EXTRAS = '*';
 
-function extrasAmong(table: Table, extras: readonly string[]): string[] {
-  const wanted = extras.map((extra) => normalName('PyPI', extra));
-  return Object.keys(table).filter(
-    (extra) => extras.includes(ALL_EXTRAS) || wanted.includes(normalName('PyPI', extra)),
-  );
-}
+export const isChosen = (extra: string, extras: readonly string[]): boolean =>
+  extras.some((asked) => asked === ALL_EXTRAS || normalName('PyPI', asked) === normalName('PyPI', extra));
+
+const extrasAmong = (table: Table, extras: readonly string[]): string[] =>
+  Object.keys(table).filter((extra) => isChosen(extra, extras));
 
 /** Poetry's tables of dependencies, each with the option that names it. */
 export function poetryTables(document: Table): [table: string[], entries: Table][] {

@@ -45,7 +45,7 @@ export function repinsFor(repins: readonly Asked[], cutoff: number, { wanted }: 
   const [first] = repins;
   if (!first) return [];
   const { file, table } = first;
-  if (table && into === 'project') {
+  if (table && into === 'project' && file.endsWith('.toml')) {
     const verb = ['add', client === 'uv' ? '--no-sync' : '--lock', ...table];
     const repair = {
       verb,
