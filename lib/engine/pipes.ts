@@ -5,7 +5,7 @@ import { execFileSync } from 'node:child_process';
 import { constants, mkdtempSync, openSync, readFileSync, readSync, rmSync, writeSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { attempt } from '../attempt.ts';
-import { type Attend, environIn, Messages, NOT_HERE } from './wire.ts';
+import { type Attend, environIn, Messages, NOT_HERE, PASSED } from './wire.ts';
 
 /**
  * They serve one caller at a time: it takes the ticket, and puts it back once it has read its whole answer.
@@ -31,17 +31,21 @@ export function openPipes(folder: string, attend: Attend): Pipes {
   const [tickets, calls, answers] = namelessPipes(folder);
   if (writeSync(calls, ROOM) !== ROOM.length || readSync(calls, ROOM) !== ROOM.length)
     throw new Error('the pipes are too small');
+  // A usual call goes round Node's streams both ways, which are slow to run after a pause.
   const output = new Socket({ fd: answers, readable: false });
-  const send = (text: string): void => void output.write(text);
+  const send = (text: string): void => void (text === PASSED ? writeSync(answers, text) : output.write(text));
   const messages = new Messages();
-  new Socket({ fd: calls, writable: false }).on('data', (chunk: Buffer) => {
-    const fields = messages.add(chunk);
-    if (!fields) return;
+  const receive = (size: number): boolean => {
+    const fields = messages.add(Buffer.from(ROOM.subarray(0, size)));
+    if (!fields) return true;
     // In place of its environment, the launcher sends its process id.
     const listing = attempt(() => readFileSync(`/proc/${fields[1]}/environ`, 'utf8'));
     if (listing) attend({ host: fields[0], env: environIn(listing), payload: fields[2] }, send);
     else send(NOT_HERE);
-  });
+    return true;
+  };
+  const input = { fd: calls, writable: false, onread: { buffer: ROOM, callback: receive } };
+  new Socket(input);
   writeSync(tickets, 't');
   return [tickets, calls, answers];
 }

@@ -11,6 +11,8 @@ export type Attend = (request: Request, send: Send) => void;
 
 /** An empty reply: the engine is still at work. */
 export const STILL_HERE = '\0';
+/** Exit 0, with no output. */
+export const PASSED = '0\0';
 /** Neither an answer nor a deny, so the launcher has the call judged in a one-shot process. */
 export const NOT_HERE = '1\0';
 
