@@ -7,6 +7,7 @@ import fc from 'fast-check';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { HOST_NAMES } from '../lib/hosts/files.ts';
+import { listedByCodex } from '../lib/wiring/codex-trust.ts';
 import { addDenyRules, denyRules } from '../lib/wiring/deny-rules.ts';
 import { LAUNCHER, wiringFile } from '../lib/wiring/entries.ts';
 import { Draft, turnOff, turnOn, uninstall } from '../lib/wiring/index.ts';
@@ -271,4 +272,11 @@ test('Codex: trust is recorded under the path that Codex uses', (t) => {
     assert.ok(read('.codex/config.toml').includes(`"${folder}/.codex/hooks.json:pre_tool_use:0:0"`));
     step(uninstall, 'codex');
   }
+});
+
+test('asking a Codex that is not installed leaves no timer to keep the process alive', async (t) => {
+  const timers = () => process.getActiveResourcesInfo().filter((kind) => kind === 'Timeout').length;
+  const before = timers();
+  assert.equal(await listedByCodex(scratch(t).where), undefined);
+  assert.equal(timers(), before);
 });
