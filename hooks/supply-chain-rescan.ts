@@ -1,5 +1,4 @@
 // A version can be flagged long after it was installed, so each session hears the last rescan and starts the next.
-
 import { alertOf } from '../lib/awaited.ts';
 import { statOf } from '../lib/files.ts';
 import type { Notice } from '../lib/guard.ts';

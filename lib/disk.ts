@@ -109,7 +109,7 @@ export class Disk {
   textNow(path: string): () => string | undefined {
     const { change, source } = this.trace(this.resolve(path));
     if (change) return change.content ?? (() => undefined);
-    return () => attempt(() => readText(source, MAX_TEXT_BYTES));
+    return () => attempt(() => readText(source, { maxBytes: MAX_TEXT_BYTES }));
   }
 
   /** Whether the call itself has changed what stands at this resolved path. */

@@ -6,6 +6,11 @@ import { dirname } from 'node:path';
 const MAX_TEXT_BYTES = 128 * 1024 * 1024;
 const UTF8 = new TextDecoder();
 
+export type Decode = (bytes: Uint8Array) => string;
+
+/** Without its byte order mark. */
+export const utf8: Decode = (bytes) => UTF8.decode(bytes);
+
 /** Nothing, for a path that is missing or cannot be reached. */
 export function statOf(path: string, stat: typeof statSync = statSync): Stats | undefined {
   try {
@@ -15,12 +20,12 @@ export function statOf(path: string, stat: typeof statSync = statSync): Stats | 
   }
 }
 
-/** A regular file's text without its byte order mark, or nothing if there is no such file. Never opens a pipe. */
-export function readText(path: string, maxBytes = MAX_TEXT_BYTES): string | undefined {
+/** A regular file's text, or nothing if there is no such file. Never opens a pipe. */
+export function readText(path: string, { maxBytes = MAX_TEXT_BYTES, decode = utf8 } = {}): string | undefined {
   const stats = statOf(path);
   if (!stats?.isFile()) return undefined;
   if (stats.size > maxBytes) throw new Error(`${path} is larger than the limit of ${maxBytes} bytes`);
-  return UTF8.decode(readFileSync(path));
+  return decode(readFileSync(path));
 }
 
 export function makePrivateFolder(path: string): void {

@@ -6,7 +6,7 @@ import { readText, writeAtomically } from '../lib/files.ts';
 import { INSTALL_ROOT } from '../lib/places.ts';
 
 const SELDOM_USED =
-  /^(?:jq-wasm|undici|yaml|@yarnpkg\/parsers|@renovatebot\/pep440|npm-package-arg|commander|diff|smol-toml|semver)(?:\/|$)/;
+  /^(?:@exodus\/bytes|jq-wasm|undici|yaml|@yarnpkg\/parsers|@renovatebot\/pep440|npm-package-arg|commander|diff|smol-toml|semver)(?:\/|$)/;
 const PRELUDE = '"use strict";var importMeta={url:require("node:url").pathToFileURL(__filename).href};';
 const libraries = new Map<string, string>();
 
@@ -14,7 +14,7 @@ const setApart: Plugin = {
   name: 'set-apart',
   setup(bundler) {
     bundler.onResolve({ filter: SELDOM_USED }, ({ path }) => {
-      const name = `vendor/${path.replace(/\W+/g, '-')}`;
+      const name = `vendor/${path.match(/\w+/g)?.join('-')}`;
       libraries.set(name, path);
       return { path: `./${name}.cjs`, external: true };
     });

@@ -31,7 +31,7 @@ function spawnGit(
   caller: Environment,
   settings: typeof INERT,
   input: string,
-): Promise<string> {
+): Promise<Buffer> {
   const env: Record<string, string | undefined> = {
     LC_ALL: 'C',
     GIT_OPTIONAL_LOCKS: '0',
@@ -44,11 +44,11 @@ function spawnGit(
     Object.assign(env, { [`GIT_CONFIG_KEY_${index}`]: key, [`GIT_CONFIG_VALUE_${index}`]: value });
   return new Promise((resolve, reject) => {
     const options = { cwd, env, timeout: TIMEOUT_MS, killSignal: 'SIGKILL', maxBuffer: MAX_OUTPUT_BYTES } as const;
-    const child = execFile('git', args, options, (error, stdout, stderr) => {
+    const child = execFile('git', args, { ...options, encoding: 'buffer' }, (error, stdout, stderr) => {
       if (!error) return resolve(stdout);
       const cause = error.killed
         ? `no answer within ${TIMEOUT_MS / 1000} s`
-        : stderr.trim().split('\n')[0] || error.message;
+        : String(stderr).trim().split('\n')[0] || error.message;
       reject(new GitError(`git ${args[0]} failed: ${cause}`, typeof error.code === 'number' ? error.code : undefined));
     });
     child.stdin?.on('error', () => {}).end(input);
@@ -56,18 +56,20 @@ function spawnGit(
 }
 
 /** Git's output. Throws a `GitError` for any exit code but 0. `args` begins with the verb. */
-export async function git(cwd: string, args: readonly string[], env: Environment, input = ''): Promise<string> {
+export async function gitBytes(cwd: string, args: readonly string[], env: Environment, input = ''): Promise<Buffer> {
   const [verb = ''] = args;
   // `config` runs nothing, and must report the settings as they are.
   if (verb === 'config') return spawnGit(cwd, args, env, [], input);
   if (!READS_THE_WORK_TREE.test(verb)) return spawnGit(cwd, args, env, INERT, input);
   // Filters have names of the repository's choosing, so each must be looked up to be switched off.
-  const keys = (await spawnGit(cwd, ['config', '-z', '--name-only', '--list'], env, [], '')).split('\0');
+  const keys = String(await spawnGit(cwd, ['config', '-z', '--name-only', '--list'], env, [], '')).split('\0');
   const filters = keys
     .filter((key) => key.startsWith('filter.'))
     .map((key) => [key, key.endsWith('.required') ? 'false' : ''] as const);
   return spawnGit(cwd, args, env, [...INERT, ...filters], input);
 }
+
+export const git = (...words: Parameters<typeof gitBytes>): Promise<string> => gitBytes(...words).then(String);
 
 /** For judging a call. An answer is kept with the disk's other findings, and so lasts no longer than they do. */
 export const gitOnce = ({ disk, event }: Call, cwd: string, args: readonly string[], input = ''): Promise<string> =>

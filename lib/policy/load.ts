@@ -52,7 +52,7 @@ export const ownVariables = (env: Environment, loaded: LoadedPolicy): [string, s
 
 function textOrError(path: string): string | undefined | Error {
   try {
-    return readText(path, MAX_POLICY_BYTES);
+    return readText(path, { maxBytes: MAX_POLICY_BYTES });
   } catch (error) {
     return new Error(`${path} cannot be read: ${messageOf(error)}`);
   }

@@ -116,6 +116,8 @@ test('requirement files: nesting, hashes, CRLF, other indexes and committed pins
   world.write('requirements.txt', '# old Mac line ends\rleaf\rhijacked==1.2\r');
   await world.expect('pip install -r requirements.txt', 'deny age');
   writeFileSync(`${world.project}/requirements.txt`, '\uFEFF# 上\r\nhijacked==1.2\r\n', 'utf16le');
+  await world.expect('pip install -r requirements.txt', 'deny age');
+  writeFileSync(`${world.project}/requirements.txt`, 'hijacked==1.2\r\n', 'utf16le');
   await world.expect('pip install -r requirements.txt', 'ask not-scanned', /requirements\.txt is not UTF-8/);
   world.write('requirements.txt', `--extra-index-url ${other.simple}\nleaf\n`);
   await world.expect('pip install -r requirements.txt', 'ask foreign-registry');

@@ -41,7 +41,7 @@ for (const client of ['pip', 'uv pip']) {
   test(`${client}: requirements in UTF-16`, async (context) => {
     const world = await start(context);
     const command = `${client} install -t out -r requirements.txt`;
-    writeFileSync(`${world.project}/requirements.txt`, '\uFEFFfresh==1.0\r\n', 'utf16le');
+    writeFileSync(`${world.project}/requirements.txt`, '\uFEFF# für 上\r\nfresh==1.0\r\n', 'utf16le');
     await world.expect(command, 'deny age', /fresh==1\.0/);
     world.commit();
     await world.expect(command, 'pass');

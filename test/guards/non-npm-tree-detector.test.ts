@@ -91,3 +91,12 @@ test('a requirements file is scanned only if it pins everything', async (t) => {
   assert.match(stderr, /loose .* it has no lockfile.*\n.*nested .* it has no lockfile/);
   assert.deepEqual(osv.asked(), ['top-level@1.10']);
 });
+
+test('a requirements file in UTF-16 is scanned, in either byte order', async (t) => {
+  const { world, osv, parapet } = await watchedWorld(t);
+  const saved = (name) => Buffer.from(`\uFEFF# für 上\r\n${name}==1.0\r\n`, 'utf16le');
+  world.write('little/requirements.txt', saved('little'));
+  world.write('big/requirements.txt', saved('big').swap16());
+  await parapet(['trees', 'scan', '.']);
+  assert.deepEqual(osv.asked().toSorted(), ['big@1.0', 'little@1.0']);
+});

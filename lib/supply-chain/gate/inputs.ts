@@ -4,9 +4,9 @@ import type { Call } from '../../call.ts';
 import { describePath, textAfter } from '../../changes.ts';
 import type { Effect } from '../../effects/effect.ts';
 import type { Install } from '../../effects/installs/index.ts';
-import { readText, statOf } from '../../files.ts';
+import { type Decode, readText, statOf, utf8 } from '../../files.ts';
 import { findRepository } from '../../git/repository.ts';
-import { gitOnce } from '../../git/run.ts';
+import { gitBytes } from '../../git/run.ts';
 import { remembered } from '../../once.ts';
 import { isInside } from '../../paths.ts';
 import { ancestors, type Invocation } from '../../shell/invocation.ts';
@@ -53,6 +53,7 @@ export class Inputs {
   readonly seen = new Map<string, string | undefined>();
   readonly before: readonly Invocation[];
   private readonly effects: readonly Effect[];
+  private readonly blobs = new Map<string, Promise<Buffer>>();
 
   constructor(
     private readonly install: Install,
@@ -78,21 +79,21 @@ export class Inputs {
   }
 
   /** Nothing if the file is missing, or deleted first. */
-  text(named: string): string | undefined {
+  text(named: string, decode: Decode = utf8): string | undefined {
     return remembered(this.seen, named, () => {
       const path = this.call.disk.resolve(named);
       const last = this.effects.findLast((effect) => touches(effect, path));
       if (last?.kind === 'delete') return undefined;
       // Setting a version and building is one everyday step, and a build reads little of the file.
       if (this.install.action === 'build') {
-        if (last?.kind === 'discard') return readText(path);
+        if (last?.kind === 'discard') return readText(path, { decode });
         const edited = last?.kind === 'write' && last.path === path ? textAfter(last, this.call) : undefined;
         if (edited !== undefined) return edited;
       }
       if (last && (last.kind === 'write' ? last.path === path || this.isProjectFile(path) : this.isProjectFile(path))) {
         throw new Refusal('split', `This command changes ${this.shown(named)} before it installs from it.`);
       }
-      return readText(path);
+      return readText(path, { decode });
     });
   }
 
@@ -112,14 +113,12 @@ export class Inputs {
   }
 
   /** The file's text in the last commit. */
-  async committed(path: string): Promise<string | undefined> {
+  async committed(path: string, decode: Decode = utf8): Promise<string | undefined> {
     const repository = findRepository(dirname(path), this.call.disk);
     if (!repository) return undefined;
     const object = `HEAD:${path.slice(repository.root.length + 1)}`;
-    return gitOnce(this.call, repository.root, ['cat-file', 'blob', object]).then(
-      (text) => text?.replace(/^\uFEFF/, ''),
-      () => undefined,
-    );
+    const read = (): Promise<Buffer> => gitBytes(repository.root, ['cat-file', 'blob', object], this.call.event.env);
+    return remembered(this.blobs, path, read).then(decode, () => undefined);
   }
 
   async committedLock(path: string): Promise<Locked[]> {
@@ -156,9 +155,9 @@ export class Inputs {
   }
 
   /** For a file that the command names, and that an earlier step may supply. */
-  required(path: string): string | undefined {
+  required(path: string, decode: Decode = utf8): string | undefined {
     this.refuseAfter(REWRITES_PROJECT, this.shown(path), path);
-    const text = isKnown(path) && !path.startsWith('/dev/') ? this.text(path) : undefined;
+    const text = isKnown(path) && !path.startsWith('/dev/') ? this.text(path, decode) : undefined;
     if (text === undefined && (this.before.some(({ program }) => program !== 'cd') || !isKnown(path))) {
       throw new Refusal('split', `${this.shown(path)} cannot be read until this command runs.`);
     }

@@ -6,7 +6,7 @@ import type { Context } from '../../call.ts';
 import type { Environment } from '../../event.ts';
 import { readText } from '../../files.ts';
 import { privateScopesAt } from '../client-settings.ts';
-import { pinOf, readRequirementsFile } from '../gate/python/requirements.ts';
+import { decodeRequirements, pinOf, readRequirementsFile } from '../gate/python/requirements.ts';
 import { isLockfile, type Locked, parseLockfile } from '../lockfiles/index.ts';
 import { NotScanned } from '../not-scanned.ts';
 import type { NpmConfig } from '../npm-config.ts';
@@ -29,7 +29,8 @@ export interface Contents {
 /** What `pip freeze` and `pip-compile` write is as good as a lockfile. A file with any range in it is not. */
 function pinsOf({ folder, lockfiles, manifests }: Tree): Locked[] | undefined {
   if (lockfiles.length > 0 || !manifests.includes('requirements.txt')) return undefined;
-  const { requirements, options } = readRequirementsFile(readText(join(folder, 'requirements.txt')) ?? '', {});
+  const text = readText(join(folder, 'requirements.txt'), { decode: decodeRequirements });
+  const { requirements, options } = readRequirementsFile(text ?? '', {});
   const pins = requirements.map(
     (item): Locked => ({ ecosystem: 'PyPI', name: item.name, version: pinOf(item) ?? '', source: item.origin }),
   );

@@ -91,9 +91,8 @@ export const fits = ({ name, specifier }: Requirement, item: Package): boolean =
 
 export const pinOf = ({ specifier }: Requirement): string | undefined => /^===?([^,*]+)$/.exec(specifier)?.[1];
 
-/** pip and uv also read UTF-16, which PowerShell's `pip freeze >` writes. Read as UTF-8, its ASCII is padded with NULs. */
-export const unpadded = (text: string): string =>
-  text.replace(/^\uFFFD{2}((?:[^\0]\0)*)$/, (_, padded) => padded.replaceAll('\0', ''));
+/** pip and uv also read UTF-16, which PowerShell's `pip freeze >` writes. */
+export { legacyHookDecode as decodeRequirements } from '@exodus/bytes/encoding-lite.js';
 
 /** `options` has the lines that start with a dash: nested files, indexes. */
 export function readRequirementsFile(

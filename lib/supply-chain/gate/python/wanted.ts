@@ -22,7 +22,7 @@ import {
   uvSources,
   workspaceAround,
 } from './pyproject.ts';
-import { parseRequirement, pinOf, type Requirement, readRequirementsFile, unpadded } from './requirements.ts';
+import { decodeRequirements, parseRequirement, pinOf, type Requirement, readRequirementsFile } from './requirements.ts';
 import { setupCfgOf, setupPyDeclares } from './setup-cfg.ts';
 import { wheelRequirements } from './wheel.ts';
 
@@ -94,11 +94,10 @@ export class Wanted {
 
   async addFile(path: string, into?: Asked[]): Promise<void> {
     const { inputs, env, install } = this.job;
-    const saved = this.isNew(`${into === undefined} ${into === this.buildConstraints} ${path}`)
-      ? inputs.required(path)
+    const text = this.isNew(`${into === undefined} ${into === this.buildConstraints} ${path}`)
+      ? inputs.required(path, decodeRequirements)
       : undefined;
-    if (saved === undefined) return;
-    const text = unpadded(saved);
+    if (text === undefined) return;
     if (text.includes('\0')) throw new NotScanned(`${inputs.shown(path)} is not UTF-8; save it as UTF-8`);
     const extras = install.options.has('--all-extras') ? [ALL_EXTRAS] : install.options.values('--extra');
     if (MANIFEST.test(basename(path)) && !INLINE_METADATA.test(text)) return this.addProject(dirname(path), extras);
@@ -277,7 +276,7 @@ export class Wanted {
   }
 
   private async noteCommittedPins(path: string): Promise<void> {
-    const text = unpadded((await this.job.inputs.committed(path)) ?? '');
+    const text = (await this.job.inputs.committed(path, decodeRequirements)) ?? '';
     for (const requirement of readRequirementsFile(text, {}).requirements) {
       const version = pinOf(requirement);
       if (version) this.committed.push({ ecosystem: 'PyPI', name: requirement.name, version, source: 'registry' });
