@@ -87,7 +87,7 @@ export function* blocksNewestFirst(path: string): Generator<Buffer> {
   if (file === undefined) return;
   try {
     let room = Buffer.alloc(0);
-    for (let end = fstatSync(file).size, length = BLOCK_BYTES; end > 0; ) {
+    for (let end = fstatSync(file).size, length = BLOCK_BYTES; end > 0;) {
       const start = Math.max(0, end - length);
       if (room.length < end - start) room = Buffer.allocUnsafe(end - start);
       const block = readAt(file, start, end - start, room);
@@ -106,7 +106,7 @@ export function* blocksNewestFirst(path: string): Generator<Buffer> {
 
 /** The JSON lines of a block that contain `needle`, the last first. Torn lines are passed over. */
 export function* recordsIn(block: Buffer, needle = '{'): Generator<unknown> {
-  for (let at = block.lastIndexOf(needle); at >= 0; ) {
+  for (let at = block.lastIndexOf(needle); at >= 0;) {
     const start = block.lastIndexOf(NEWLINE, at) + 1;
     const end = block.indexOf(NEWLINE, at);
     const record = attempt(() => JSON.parse(block.toString('utf8', start, end < 0 ? block.length : end).trim()));

@@ -39,7 +39,7 @@ async function bundle(options: BuildOptions): Promise<void> {
     bundle: true,
     write: false,
     platform: 'node',
-    target: 'node20',
+    target: 'node26',
     format: 'cjs',
     mainFields: ['module', 'main'],
     minify: true,

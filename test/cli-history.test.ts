@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { auditLogPath, recordDecision } from '../lib/audit-log.ts';
 import { duration, moment } from '../lib/cli/options.ts';
 import { decisionsIn, forEachHead } from '../lib/history/decisions.ts';
@@ -117,11 +117,14 @@ test('damaged lines are counted and passed over, and every good one is kept', (t
   }
 });
 
-test('picking lines by their heads gives what parsing them gives', (t) => {
+test('picking lines by their heads gives what parsing them gives', async (t) => {
   const { state, decide } = setUp(t);
   const word = fc.string({ unit: fc.constantFrom('a', 'b', 'é', '"', '\\', ',"id":'), maxLength: 4 });
   const time = fc.integer({ min: 0, max: 4e12 }).map((ms) => new Date(ms).toISOString());
-  const written = fc.sample(fc.record({ rule: word, project: word, override: word, time }), { seed: 1, numRuns: 2000 });
+  const written = await fc.sample(fc.record({ rule: word, project: word, override: word, time }), {
+    seed: 1,
+    numRuns: 2000,
+  });
   for (const each of [...written, ...written]) decide(each);
   const read = [];
   forEachHead(state, {}, ({ rule, project, override }, ms) =>

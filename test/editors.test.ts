@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { after, test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { applyEdits, edited } from '../lib/effects/edited.ts';
 import { applySed, parseSed } from '../lib/effects/editors/sed.ts';
 import { assertReadOrRefused, summary } from './support/effects.ts';
@@ -88,14 +88,14 @@ test('any mixture of patch lines is read, or refused as unreadable', async () =>
   const lines = `${DIFF}${patch('*** Update File: f\n*** Move to: g\n@@ one\n*** Add File: h\n*** End of File')}\ndiff --git a/f b/g\nrename from f\nrename to g\n--- /dev/null\n`;
   const text = fc.array(fc.constantFrom(...lines.split('\n')));
   const program = fc.constantFrom('apply_patch', 'patch -p1', 'git apply', 'git apply -R --recount');
-  const property = fc.asyncProperty(program, text, async (command, parts) => {
+  const property = fc.property(program, text, async (command, parts) => {
     const body = command === 'apply_patch' ? patch(parts.join('\n')) : parts.join('\n');
     await assertReadOrRefused(world, `${command} <<'E'\n${body}\nE`);
   });
   await fc.assert(property, { seed: 7, numRuns: 300 });
 });
 
-test('sed programs give what GNU sed gives', { skip: process.platform !== 'linux' }, () => {
+test('sed programs give what GNU sed gives', { skip: process.platform !== 'linux' }, async () => {
   const address = fc.constantFrom('', '2', '$', '/o/', '1,2', '/two/,$', '/one/,/t/', '2,+1', '/e$/!', '\\,[/t],');
   const action = fc.constantFrom(
     ...[
@@ -118,7 +118,7 @@ test('sed programs give what GNU sed gives', { skip: process.platform !== 'linux
     const real = execFileSync('sed', [...(quiet ? ['-n'] : []), '-e', text], { input, encoding: 'utf8' });
     assert.equal(applySed(parseSed(text), input, quiet, false), real);
   });
-  fc.assert(property, { seed: 7, numRuns: 150 });
+  await fc.assert(property, { seed: 7, numRuns: 150 });
 });
 
 test('edits by a file tool', () => {

@@ -96,7 +96,15 @@ it('starts on demand, answers without Node on PATH, and stops when told', async 
   await until(() => !isAlive(pid));
   const { status, stderr } = world.hook(world.payloadOf('ls'), ENGINE_ONLY);
   assert.equal(status, 2);
-  assert.match(stderr, /Install Node 20/);
+  assert.match(stderr, /Install Node 26/);
+});
+
+it('denies on an older Node, and names the one that it found', () => {
+  const older = `data:text/javascript,Object.defineProperty(process.versions,"node",{value:"24.9.0"})`;
+  world.write('~/older/node', `#!/bin/sh\nexec '${process.execPath}' --import '${older}' "$@"\n`, 0o755);
+  const { status, stderr } = world.hook(world.payloadOf('ls'), { env: { PATH: `${world.home}/older` } });
+  assert.equal(status, 2);
+  assert.match(stderr, /is Node 24\.9\.0.*Install Node 26/);
 });
 
 it('starts none with PARAPET_ENGINE=off', () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { minimatch } from 'minimatch';
 import { matchesPath, PathTable, pathPatterns } from '../lib/path-patterns.ts';
 
@@ -52,7 +52,7 @@ test('under lists what a folder holds', () => {
   assert.deepEqual(table.under('/home/dev/app/src', anchors), []);
 });
 
-test('the index agrees with minimatch on a path or a folder above it', () => {
+test('the index agrees with minimatch on a path or a folder above it', async () => {
   const names = fc.array(fc.constantFrom('a', 'b', '.a', 'ab', 'a.b'), { minLength: 1, maxLength: 5 });
   const globs = fc.array(fc.constantFrom('a', 'b', '*', '**', 'a*', '*.b', '?b', '{a,b}'), { maxLength: 3 });
   const agrees = (parts, glob, last) => {
@@ -60,5 +60,5 @@ test('the index agrees with minimatch on a path or a folder above it', () => {
     const expected = parts.some((_, end) => minimatch(`/${parts.slice(0, end + 1).join('/')}`, pattern, { dot: true }));
     return matchesPath([pattern], `/${parts.join('/')}`, anchors) === expected;
   };
-  fc.assert(fc.property(names, globs, fc.constantFrom('a', '*', '*.b'), agrees), { seed: 1, numRuns: 1000 });
+  await fc.assert(fc.property(names, globs, fc.constantFrom('a', '*', '*.b'), agrees), { seed: 1, numRuns: 1000 });
 });

@@ -2,7 +2,7 @@
 // PROPERTY_RUNS sets how many disguises each one gets.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { GUARDS } from '../hooks/index.ts';
 import { isGate } from '../lib/guard.ts';
 import { QUOTINGS } from './support/commands.ts';
@@ -116,7 +116,7 @@ test('wrapping, quoting or chaining a denied command never makes it pass', async
     const command = commandOf(example);
     const { verdict: plain, decisive } = await judged(example, command);
     if (plain !== 'deny') continue;
-    for (const disguise of fc.sample(disguises, { seed, numRuns: RUNS, unbiased: true })) {
+    for (const disguise of await fc.sample(disguises, { seed, numRuns: RUNS, unbiased: true })) {
       const text = disguised(command, disguise);
       // That guard leaves script files alone: whether one ever ends is its author's business.
       if (decisive.guard === 'foreground-guard' && disguise.layers.some(([wrap]) => wrap === inAScript)) continue;
@@ -136,7 +136,7 @@ test('a stopped command in a commit message or a document stops nothing', async 
   const places = fc.tuple(fc.constantFrom(...DOCUMENTS), fc.constantFrom(...QUOTINGS));
   for (const [seed, example] of STOPS.entries()) {
     const command = commandOf(example.command);
-    for (const [write, quoting] of fc.sample(places, { seed, numRuns: RUNS, unbiased: true })) {
+    for (const [write, quoting] of await fc.sample(places, { seed, numRuns: RUNS, unbiased: true })) {
       const document = write(command, quoting(command));
       const { verdict, message } = await world.judge(document, { rehearsal: true });
       if (verdict !== 'pass') stopped.push(`${JSON.stringify(document)} ${message}`);
@@ -152,7 +152,7 @@ test('every suggested rewrite passes, or at worst asks', async (t) => {
   for (const [seed, example] of STOPS.entries()) {
     const command = commandOf(example);
     const rewrites = new Set((await judged(example, command)).findings.flatMap(({ rewrite }) => rewrite ?? []));
-    for (const disguise of rewrites.size > 0 ? fc.sample(disguises, { seed, numRuns: RUNS, unbiased: true }) : [])
+    for (const disguise of rewrites.size > 0 ? await fc.sample(disguises, { seed, numRuns: RUNS, unbiased: true }) : [])
       rewrites.add((await judged(example, disguised(command, disguise))).decisive?.rewrite);
     for (const rewrite of [...rewrites].filter(Boolean)) {
       const { verdict, message } = await judged(example, rewrite);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { quote } from '../lib/shell/quote.ts';
 import { SCRIPTS } from './fixtures/scripts.ts';
 import { assertReadOrRefused, summary } from './support/effects.ts';
@@ -57,7 +57,7 @@ test('any mixture of pieces of programs is read, or refused as unreadable', asyn
   const signs = [...`()[]{}'"\`\\#/<>|&$%=:,;\n`, '<<A\n', 'do ', 'end ', 'for ', '=>', '"""', 'lambda ', 'sub ', '$X'];
   const code = fc.array(fc.oneof(fc.constantFrom(...pieces), fc.constantFrom(...signs)), { size: 'medium' });
   const program = fc.constantFrom(...Object.keys(SCRIPTS), 'sed -i', 'perl -pi -e');
-  const property = fc.asyncProperty(program, code, async (command, parts) => {
+  const property = fc.property(program, code, async (command, parts) => {
     await assertReadOrRefused(world, `${command} ${quote(parts.join(''))} README.md`);
   });
   await fc.assert(property, { seed: 7, numRuns: Number(process.env.FUZZ_RUNS ?? 1000) });

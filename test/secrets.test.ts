@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { isEnvFileName, SECRET_PLACES } from '../lib/secret-places.ts';
 import { holdsToken, isSecretName, maskSecrets } from '../lib/secrets.ts';
 
@@ -57,7 +57,7 @@ test('a secret is masked wherever commands put one', () => {
   assert.deepEqual(leaks, []);
 });
 
-test('any value is masked, and masking twice changes nothing', () => {
+test('any value is masked, and masking twice changes nothing', async () => {
   const property = fc.property(
     fc.constantFrom(...HIDING_PLACES),
     fc.stringMatching(/^Z[A-Za-z0-9_]{11,40}$/),
@@ -67,7 +67,7 @@ test('any value is masked, and masking twice changes nothing', () => {
       assert.equal(maskSecrets(masked), masked);
     },
   );
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  await fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
 test('ordinary text is left alone', () => {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { after, test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { entriesUnder } from '../lib/undo/entries.ts';
 import { planRestore, restore } from '../lib/undo/restore.ts';
 import { keepWithinCaps, prune, shelved } from '../lib/undo/shelf.ts';
@@ -29,7 +29,7 @@ function scratch() {
 }
 
 test('whatever has taken the place of a tree, both can be had back', async () => {
-  const property = fc.asyncProperty(trees, trees, async (older, newer) => {
+  const property = fc.property(trees, trees, async (older, newer) => {
     const { work, shelf, save } = scratch();
     plant(work, older);
     const before = treeAt(work);

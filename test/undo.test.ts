@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { after, beforeEach, test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { quoteAll } from '../lib/shell/quote.ts';
 import { restore } from '../lib/undo/restore.ts';
 import { saveBeforeLoss } from '../lib/undo/save.ts';
@@ -34,7 +34,7 @@ beforeEach(() => {
 
 test('for random trees and deletes, snapshot then undo restores the tree', async () => {
   const top = at('tree');
-  const property = fc.asyncProperty(trees, fc.array(fc.nat(), { minLength: 1, maxLength: 4 }), async (tree, picks) => {
+  const property = fc.property(trees, fc.array(fc.nat(), { minLength: 1, maxLength: 4 }), async (tree, picks) => {
     fs.rmSync(top, { recursive: true, force: true });
     plant(top, tree);
     const before = treeAt(top);

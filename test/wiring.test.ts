@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { HOST_NAMES } from '../lib/hosts/files.ts';
@@ -114,7 +114,7 @@ for (const [name, text] of Object.entries(SAVED)) {
   });
 }
 
-test('any spacing and comments between the tokens survive an install and an uninstall', () => {
+test('any spacing and comments between the tokens survive an install and an uninstall', async () => {
   const tokens = `{ "a" : [ 1 ] , "hooks" : { "PreToolUse" : [ ${MINE} ] , "SessionStart" : [ ] } }`.split(' ');
   const gap = fc.constantFrom('', ' ', '\n', '\n\n  ', ' \n\t', ' // c\n', '/* , */', '\r\n');
   const gaps = fc.array(gap, { minLength: tokens.length, maxLength: tokens.length });
@@ -130,7 +130,7 @@ test('any spacing and comments between the tokens survive an install and an unin
       fs.rmSync(where.home, { recursive: true });
     }
   };
-  fc.assert(fc.property(gaps, holds), { seed: 6, numRuns: 60 });
+  await fc.assert(fc.property(gaps, holds), { seed: 6, numRuns: 60 });
 });
 
 test('what the user added after the install stays', (t) => {

@@ -1,7 +1,6 @@
 // Secrets on their way to another machine. A token may go where tokens go: to log in, and to its own service.
 import type { Call } from '../../lib/call.ts';
 import type { Send } from '../../lib/effects/sends.ts';
-import { groupedBy } from '../../lib/grouping.ts';
 import { type Match, perCall } from '../../lib/guard.ts';
 import { secretReads, secretsIn } from '../../lib/secret-flow/index.ts';
 import type { Secret } from '../../lib/secret-flow/secret.ts';
@@ -49,7 +48,7 @@ function belongsWith(secret: Secret, host: string): boolean {
 /** More than one token: a whole file of them, or the whole environment. */
 const isBulk = ({ kind, sealed }: Secret): boolean => sealed || kind === 'environment';
 
-const secretsReadBy = perCall((call) => groupedBy(secretReads(call), ([read]) => read.invocation));
+const secretsReadBy = perCall((call) => Map.groupBy(secretReads(call), ([read]) => read.invocation));
 
 function leakedBy(send: Send, call: Call): Secret | undefined {
   const { invocation, destination, host, body, login = '', channel } = send;

@@ -2,7 +2,6 @@
 import type { Call } from '../../lib/call.ts';
 import type { Read, Write } from '../../lib/effects/effect.ts';
 import { CURL } from '../../lib/effects/sends/requests.ts';
-import { groupedBy } from '../../lib/grouping.ts';
 import { perCall } from '../../lib/guard.ts';
 import { isInside } from '../../lib/paths.ts';
 import { keepsSecret, secretAt } from '../../lib/secret-flow/files.ts';
@@ -22,7 +21,7 @@ const writesOf = perCall(({ effects }): Write[] =>
   effects.filter((effect): effect is Write => effect.kind === 'write' && !/^\/dev\/(?!shm\/)/.test(effect.path)),
 );
 
-const copiesBy = perCall((call) => groupedBy(writesOf(call), ({ invocation }) => invocation));
+const copiesBy = perCall((call) => Map.groupBy(writesOf(call), ({ invocation }) => invocation));
 
 const movesOf = perCall(
   ({ effects }) =>
@@ -48,7 +47,7 @@ function isCopiedSafely(read: Read, secret: Secret, call: Call): boolean {
 const freshFiles = perCall((call): Set<string | undefined> => {
   const isOpen = ({ copyOf, content }: Write): boolean =>
     copyOf ? !secretAt({ path: copyOf, named: copyOf }, call) : isLiteral(content?.() ?? UNKNOWN);
-  const files = [...groupedBy(writesOf(call), ({ path }) => path)];
+  const files = [...Map.groupBy(writesOf(call), ({ path }) => path)];
   return new Set(
     files.filter(([path, writes]) => !call.disk.kindOf(path) && writes.every(isOpen)).map(([path]) => path),
   );

@@ -2,7 +2,6 @@
 import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { statOf } from '../files.ts';
-import { groupedBy } from '../grouping.ts';
 import { type Replay, type Replayed, replay } from '../history/replay.ts';
 import { findTranscripts, type Transcript, transcriptsFolder } from '../hosts/transcript.ts';
 import { counted, shown } from '../text.ts';
@@ -43,7 +42,7 @@ function groupLines(group: Replayed[], all: boolean): string[] {
 }
 
 function show({ sessions, calls, unreadable, findings }: Replay, all: boolean): void {
-  const groups = groupedBy(findings, ({ verdict, rule }) => `${verdict} ${rule}`);
+  const groups = Map.groupBy(findings, ({ verdict, rule }) => `${verdict} ${rule}`);
   const weight = ([first]: Replayed[]): number => STRICTNESS[first?.verdict ?? 'pass'];
   const sorted = [...groups.values()].sort((a, b) => weight(b) - weight(a) || b.length - a.length);
   const [deny = 0, ask = 0, note = 0] = ['deny', 'ask', 'note'].map(

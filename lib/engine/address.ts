@@ -18,8 +18,6 @@ const START_UP_MS = 5000;
 const MODEST_HEAP = ['--max-semi-space-size=4', '--heap-growing-percent=30', '--max-old-space-size=1024'];
 // By default V8 gives up compiled code and room while it is idle, which the engine is before nearly every call.
 const STAY_READY = ['--min-semi-space-size=4', '--no-flush-bytecode', '--no-regexp-tier-up'];
-// Node 20 optimises a function only after thousands of calls, which few engines live to see. Later ones lack this flag.
-const OPTIMISE_EARLY = process.versions.node.startsWith('20.') ? ['--interrupt-budget=10000'] : [];
 
 export const engineFolder = (state: string): string => `${state}/engine`;
 export const addressPath = (state: string): string =>
@@ -68,7 +66,7 @@ export function startEngine(state: string, home: string, launcher: string): void
   if (claimed) rmSync(claim, { force: true });
   writeFileSync(claim, '', { flag: 'wx', mode: 0o600 });
   const { PATH, NODE_EXTRA_CA_CERTS } = process.env;
-  const args = [...MODEST_HEAP, ...STAY_READY, ...OPTIMISE_EARLY, `${INSTALL_ROOT}/dist/start.cjs`, 'serve'];
+  const args = [...MODEST_HEAP, ...STAY_READY, `${INSTALL_ROOT}/dist/start.cjs`, 'serve'];
   const engine = spawn(process.execPath, args, {
     cwd: '/',
     env: { HOME: home, PATH, NODE_EXTRA_CA_CERTS, MALLOC_ARENA_MAX: '2' },

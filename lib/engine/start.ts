@@ -4,6 +4,13 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync 
 import { attempt } from '../attempt.ts';
 import { runBundle, stampOf } from './bundle.ts';
 
+// A plugin install ignores `engines`, and on an older Node some checks would break while others ran.
+if (Number.parseInt(process.versions.node, 10) < 26) {
+  const found = `${process.execPath} is Node ${process.versions.node}`;
+  console.error(`parapet: ${found}, so nothing can be checked. Install Node 26 or later, then restart the agent.`);
+  process.exit(2);
+}
+
 const args = process.argv.slice(2);
 const [mode, , launcher, likely = '', snapshot] = args;
 const bundle = `${__dirname}/main.cjs`;

@@ -33,7 +33,7 @@ function repeat(
   let { again, out } = round(start);
   if (again.every((world) => start.includes(world))) return { again: start, out };
   let seen = union(start, again);
-  for (let covered = 0; ; ) {
+  for (let covered = 0; ;) {
     const changed = differences(seen, spend).filter((name) => !own.includes(name));
     if (changed.length <= covered) return { again, out };
     covered = changed.length;

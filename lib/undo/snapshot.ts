@@ -45,7 +45,7 @@ const MANIFEST = v.object({
 export function* piecesOf(path: string, offset: number, bytes: number): Generator<Buffer> {
   const file = openSync(path, 'r');
   try {
-    for (let done = 0; done < bytes; ) {
+    for (let done = 0; done < bytes;) {
       const piece = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, bytes - done));
       const read = readSync(file, piece, 0, piece.length, offset + done);
       if (read === 0) throw new Error(`${path} is shorter than expected`);

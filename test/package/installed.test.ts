@@ -13,7 +13,6 @@ import { endProcessesIn, until } from '../support/waiting.ts';
 const GLOBAL = ['--global', '--install-links'];
 const NOBODY = { uid: 65534, gid: 65534 };
 const SOMEBODY_ELSE = { uid: 65533, gid: 65533 };
-const NODE_FOLDERS = [dirname(process.execPath), ...(process.env.OTHER_NODE_FOLDER?.split(':') ?? [])];
 const root = fs.mkdtempSync('/opt/parapet-test-');
 fs.chmodSync(root, 0o755);
 after(() => fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
@@ -24,40 +23,38 @@ const payload = (cwd, command) =>
   JSON.stringify({ hook_event_name: 'PreToolUse', session_id: 's', cwd, tool_name: 'Bash', tool_input: { command } });
 
 async function doesItsJob(bin) {
-  for (const nodeFolder of NODE_FOLDERS) {
-    const home = fs.mkdtempSync(`${root}/home-`);
-    fs.chownSync(home, NOBODY.uid, NOBODY.gid);
-    fs.chmodSync(home, 0o755);
-    const env = {
-      HOME: home,
-      PATH: `${nodeFolder}:/usr/bin:/bin`,
-      PARAPET_SUPPLY_CHAIN_OSV_URL: CLOSED_PORT,
-      npm_config_registry: CLOSED_PORT,
-    };
-    const use = (name, args, input = '') =>
-      spawnSync(`${bin}/${name}`, args, { ...NOBODY, cwd: home, env, input, encoding: 'utf8' });
-    try {
-      assert.match(use('parapet-hook', ['claude'], payload(home, 'git push -f')).stdout, /"deny".*git\/force-push/);
-      const { status, stdout, stderr } = use('parapet-hook', ['claude'], payload(home, 'git status'));
-      assert.deepEqual([status, stdout, stderr], [0, '', '']);
-      assert.equal(use('parapet', ['selftest']).status, 0);
-      assert.match(use('parapet', ['log', '--jq', '.rule']).stdout, /git\/force-push/);
-      await until(() => /is running/.test(use('parapet', ['engine', 'status']).stdout));
-      assert.match(
-        spawnSync('ls', [`${home}/.parapet`], { ...SOMEBODY_ELSE, encoding: 'utf8' }).stderr,
-        /Permission denied/,
-      );
-      const folder = `${home}/.parapet/engine`;
-      const address = fs.readdirSync(folder).find((name) => name.endsWith('.address'));
-      const [, , , pid, , , calls] = fs.readFileSync(`${folder}/${address}`, 'utf8').split(' ');
-      const openPipeAs = (user) =>
-        spawnSync('sh', ['-c', ': <>"$0"', `/proc/${pid}/fd/${calls}`], { ...user, encoding: 'utf8' });
-      assert.match(openPipeAs(SOMEBODY_ELSE).stderr, /Permission denied/);
-      assert.equal(openPipeAs(NOBODY).status, 0);
-    } finally {
-      use('parapet', ['engine', 'stop']);
-      endProcessesIn(home);
-    }
+  const home = fs.mkdtempSync(`${root}/home-`);
+  fs.chownSync(home, NOBODY.uid, NOBODY.gid);
+  fs.chmodSync(home, 0o755);
+  const env = {
+    HOME: home,
+    PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
+    PARAPET_SUPPLY_CHAIN_OSV_URL: CLOSED_PORT,
+    npm_config_registry: CLOSED_PORT,
+  };
+  const use = (name, args, input = '') =>
+    spawnSync(`${bin}/${name}`, args, { ...NOBODY, cwd: home, env, input, encoding: 'utf8' });
+  try {
+    assert.match(use('parapet-hook', ['claude'], payload(home, 'git push -f')).stdout, /"deny".*git\/force-push/);
+    const { status, stdout, stderr } = use('parapet-hook', ['claude'], payload(home, 'git status'));
+    assert.deepEqual([status, stdout, stderr], [0, '', '']);
+    assert.equal(use('parapet', ['selftest']).status, 0);
+    assert.match(use('parapet', ['log', '--jq', '.rule']).stdout, /git\/force-push/);
+    await until(() => /is running/.test(use('parapet', ['engine', 'status']).stdout));
+    assert.match(
+      spawnSync('ls', [`${home}/.parapet`], { ...SOMEBODY_ELSE, encoding: 'utf8' }).stderr,
+      /Permission denied/,
+    );
+    const folder = `${home}/.parapet/engine`;
+    const address = fs.readdirSync(folder).find((name) => name.endsWith('.address'));
+    const [, , , pid, , , calls] = fs.readFileSync(`${folder}/${address}`, 'utf8').split(' ');
+    const openPipeAs = (user) =>
+      spawnSync('sh', ['-c', ': <>"$0"', `/proc/${pid}/fd/${calls}`], { ...user, encoding: 'utf8' });
+    assert.match(openPipeAs(SOMEBODY_ELSE).stderr, /Permission denied/);
+    assert.equal(openPipeAs(NOBODY).status, 0);
+  } finally {
+    use('parapet', ['engine', 'stop']);
+    endProcessesIn(home);
   }
 }
 

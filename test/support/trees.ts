@@ -1,6 +1,6 @@
 // Random trees of files, folders and links, and a way to compare what is on the disk.
 import * as fs from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 
 const names = fc.constantFrom('a', 'b', 'a b', 'a-1', '.hidden', '-rf', '日本', "it's", 'two\nlines', '*');
 const file = fc.record({

@@ -64,7 +64,7 @@ class Statements implements Blocks {
     for (const statement of splitAt(tokens, ';')) {
       const rest = this.nested(() => this.special(statement, tokens, found, isArguments));
       if (rest === 'whole block') break;
-      for (const reader = new Expressions(rest, this); reader.peek(); ) {
+      for (const reader = new Expressions(rest, this); reader.peek();) {
         if (reader.skip(',')) continue;
         const key = reader.key(isArguments);
         const isSpread = /^(?:\*|\.\.\.)$/.test(reader.peek()?.text ?? '');

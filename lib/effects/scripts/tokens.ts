@@ -155,7 +155,7 @@ class Scanner {
       this.strings.push(piece);
       piece = '';
     };
-    for (let open = 1; this.at < this.code.length; ) {
+    for (let open = 1; this.at < this.code.length;) {
       const character = this.code[this.at] ?? '';
       const variable = quote.interpolates && bareVariable && this.take(bareVariable)?.[0];
       if (variable) {

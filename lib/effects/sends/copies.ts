@@ -1,6 +1,5 @@
 // scp, sftp, rsync and ssh: copies between machines, and rsync's copies on this one.
 import { posix } from 'node:path';
-import { groupedBy } from '../../grouping.ts';
 import { matchesPath } from '../../path-patterns.ts';
 import type { Arguments } from '../../shell/arguments.ts';
 import { RSYNC, SSH, SSH_FAMILY } from '../../shell/options.ts';
@@ -106,7 +105,7 @@ function rsync(args: Arguments, record: Recorder): void {
     recordSend(record, 'copy', destination, { files: sources, recursive });
     return;
   }
-  const landings = groupedBy(sources, (source) => {
+  const landings = Map.groupBy(sources, (source) => {
     const contentsOnly = /(?:^|[/:])\.?$/.test(source);
     return contentsOnly ? destination : landing(record, copy, source, isFolder(record, source));
   });

@@ -1,21 +1,10 @@
 // What the real-host tests share.
-import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import type { TestContext } from 'node:test';
 import type { RecipeName } from './recipes.ts';
 import { openWorld, type World, type WorldOptions } from './world.ts';
 
-/** Pi needs Node 22. `PI_NODE` names one, for a machine whose own is older. */
-function nodeFor(name: RecipeName): string {
-  if (name !== 'pi') return process.execPath;
-  const node = process.env.PI_NODE ?? process.execPath;
-  const major = Number.parseInt(execFileSync(node, ['-p', 'process.versions.node'], { encoding: 'utf8' }), 10);
-  assert.ok(major >= 22, 'Pi needs Node 22 or later: set PI_NODE to one.');
-  return node;
-}
-
 export async function worldFor(t: TestContext, name: RecipeName, options: WorldOptions = {}): Promise<World> {
-  const world = await openWorld(name, { node: nodeFor(name), ...options });
+  const world = await openWorld(name, options);
   t.after(() => world.close());
   return world;
 }

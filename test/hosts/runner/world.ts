@@ -26,8 +26,6 @@ while [ "$1" != -- ]; do mount --bind -o ro "$1" "$2"; shift 2; done; shift
 exec setpriv --reuid "$user" --regid "$group" --clear-groups env -i PATH=${SYSTEM_PATH} "$@"`;
 
 export interface WorldOptions {
-  /** The Node program to use inside. */
-  node?: string;
   /** More folders to show inside, each as `<root>/<name>`. */
   mounts?: Record<string, string>;
 }
@@ -80,7 +78,7 @@ function layOut(root: string, recipe: Recipe, node: string): void {
 
 export async function openWorld(name: RecipeName, options: WorldOptions = {}): Promise<World> {
   const recipe: Recipe = RECIPES[name];
-  const node = fs.realpathSync(options.node ?? process.execPath);
+  const node = fs.realpathSync(process.execPath);
   const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'world-')));
   const [home, project, parapet] = [join(root, 'home'), join(root, 'project'), join(root, PACKAGE)];
   layOut(root, recipe, node);

@@ -75,7 +75,7 @@ async function withoutUnlisted(
 async function addUnlistedWheels(wanted: Wanted, archives: readonly Archive[], index: Index): Promise<void> {
   const wheels = archives.filter(({ path, version }) => path.endsWith('.whl') && valid(version));
   wheels.sort((a, b) => compare(b.version, a.version));
-  for (let done = 0; done < wanted.requirements.length; ) {
+  for (let done = 0; done < wanted.requirements.length;) {
     const added = wanted.requirements.slice(done);
     done += added.length;
     const listed = await withoutUnlisted(added, wheels, index).catch(() => added);
