@@ -9,6 +9,8 @@ import { homeOf } from '../places.ts';
 import { parseDocument } from './documents.ts';
 import { type NpmConfig, type NpmSettings, parseNpmrc, privateScopes, settingsInEnvironment } from './npm-config.ts';
 
+/** What a client takes from one source: the path of a file, `npm` for npm's settings, or `client` for its own variables. */
+export type Heeded = (source: string, settings: NpmSettings) => NpmSettings;
 type Entry = [key: string, value: string | undefined];
 
 /** A project's files, weakest first. */
@@ -23,7 +25,12 @@ export const RC_FILES: Record<Client, readonly string[]> = {
   pipx: [],
 };
 const USER_FILES: Record<string, readonly string[]> = {
-  pnpm: ['.config/pnpm/rc', 'Library/Preferences/pnpm/rc', '.config/pnpm/config.yaml'],
+  pnpm: [
+    '.config/pnpm/rc',
+    'Library/Preferences/pnpm/rc',
+    '.config/pnpm/config.yaml',
+    'Library/Preferences/pnpm/config.yaml',
+  ],
   yarn: ['.yarnrc', '.yarnrc.yml'],
   bun: ['.bunfig.toml', '.config/.bunfig.toml'],
 };
@@ -78,6 +85,7 @@ function bunEntries(install: unknown): Entry[] {
 
 const pnpmEntries = (settings: Table): Entry[] => [
   ...Object.keys(settings).map((key): Entry => [/^[@/]/.test(key) ? key : dashed(key), textAt(settings, key)]),
+  ['minimum-release-age-exclude', textsAt(settings, 'minimumReleaseAgeExclude').join('\n') || undefined],
   ...textEntries(tableAt(settings, 'registries')).flatMap(([scope, url]) =>
     server(scope === 'default' ? '' : scoped(scope), url),
   ),
@@ -112,17 +120,32 @@ export function clientVariables(client: string, env: Environment): NpmSettings {
     ...defined([
       ...registry,
       ['yarn-age-gate', all['npm-minimal-age-gate']],
+      // pnpm takes a list as JSON.
+      ['minimum-release-age-exclude', all['minimum-release-age-exclude']?.match(/[^\s,"[\]][^\n,"[\]]*/g)?.join('\n')],
       ['yarn-age-exempt', all['npm-preapproved-packages']],
     ]),
   };
 }
 
 /** The user's own configuration as this client reads it, on top of npm's. */
-export async function clientConfig(client: Client, npm: NpmConfig, env: Environment): Promise<NpmConfig> {
-  const paths = (USER_FILES[client] ?? []).map((name) => `${homeOf(env)}/${name}`);
-  const files = await Promise.all(paths.map((path) => settingsIn(path, readText(path), env)));
-  const fromEnvironment = { ...npm.fromEnvironment, ...clientVariables(client, env) };
-  return { ...npm, fromEnvironment, settings: Object.assign({}, npm.settings, ...files, fromEnvironment) };
+export async function clientConfig(
+  client: Client,
+  npm: NpmConfig,
+  env: Environment,
+  heeded: Heeded = (_, settings) => settings,
+): Promise<NpmConfig> {
+  const pathOf = (name: string): string =>
+    env.XDG_CONFIG_HOME && name.startsWith('.config/')
+      ? `${env.XDG_CONFIG_HOME}${name.slice('.config'.length)}`
+      : `${homeOf(env)}/${name}`;
+  const paths = (USER_FILES[client] ?? []).map(pathOf);
+  const files = await Promise.all(paths.map(async (path) => heeded(path, await settingsIn(path, readText(path), env))));
+  const fromEnvironment = { ...heeded('npm', npm.fromEnvironment), ...heeded('client', clientVariables(client, env)) };
+  return {
+    ...npm,
+    fromEnvironment,
+    settings: Object.assign({}, heeded('npm', npm.settings), ...files, fromEnvironment),
+  };
 }
 
 /** Whichever client is used in the folder. A project's file needs no trust to keep a name from being sent. */

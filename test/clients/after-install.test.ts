@@ -28,6 +28,8 @@ for (const [name, { programs, tool, add }] of Object.entries(CLIENTS)) {
       '~/.yarnrc.yml',
       `npmRegistryServer: ${registry.url}\nunsafeHttpWhitelist: [127.0.0.1]\nenableTelemetry: false\n`,
     );
+    // Without this, pnpm 12 ends with an error after it has held a script back.
+    world.write('~/.config/pnpm/config.yaml', 'strictDepBuilds: false\nupdateNotifier: false\n');
     const env = { ...world.env, PATH: `${world.home}/bin:${world.env.PATH}`, npm_config_registry: registry.url };
     await promisify(execFile)(tool, [...add.split(' ').slice(1), 'top'], { cwd: world.project, env });
     const report = async () => (await world.afterTool(`${add} top`, { only: 'npm-audit-on-install', env })).message;

@@ -139,10 +139,12 @@ test('uv run is checked when it would build the project again', async (context) 
   await world.expect('uv run python -V', 'deny malware');
 });
 
-for (const client of ['npm 10', 'npm 11'] as const) {
+for (const client of ['npm 10', 'npm 11', 'npm 12'] as const) {
   test(`${client}: packing is stopped exactly where it runs the package's code`, async (context) => {
     const world = await createGateWorld({ programs: CLIENTS[client].programs });
     context.after(() => world.close());
+    // As npm has them before 12.
+    Object.assign(world.env, { npm_config_allow_git: 'all', npm_config_allow_remote: 'all' });
     const marker = `${world.root}/ran`;
     const release = { name: '@s/suspect', version: '1.0.0', scripts: { prepare: `touch ${marker}` } };
     world.registry.publish({ ...release, marker, ageDays: HOURS_4 });

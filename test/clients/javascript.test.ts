@@ -137,7 +137,7 @@ for (const [name, client] of Object.entries(CLIENTS)) {
       });
     }
 
-    if (name === 'pnpm') {
+    if (client.tool === 'pnpm') {
       test('a named package is checked even if the command selects no project in the copy', async (context) => {
         const world = await start(context);
         await world.expect('pnpm -r add victim', 'deny age');
@@ -231,10 +231,8 @@ for (const [name, client] of Object.entries(CLIENTS)) {
           'leaf.patch',
           'diff --git a/new.js b/new.js\nnew file mode 100644\n--- /dev/null\n+++ b/new.js\n@@ -0,0 +1 @@\n+1\n',
         );
-        world.write('package.json', {
-          dependencies: { app: '1' },
-          pnpm: { patchedDependencies: { 'leaf@2.0.0': 'leaf.patch' } },
-        });
+        world.write('package.json', { dependencies: { app: '1' } });
+        world.write('pnpm-workspace.yaml', 'patchedDependencies:\n  leaf@2.0.0: leaf.patch\n');
         await world.run('pnpm install');
         world.commit();
         world.registry.requests.length = 0;
@@ -267,10 +265,14 @@ for (const [name, client] of Object.entries(CLIENTS)) {
           },
         );
         world.osv.flaws.push({ id: 'MAL-2026-2', name: 'inner' });
-        await world.expect(
-          `npm install wrapped --before=${new Date(Date.now() - 20 * 86_400_000).toISOString()}`,
-          'deny age',
-        );
+        await world.expect('npm install bundle', 'deny malware', /inner@6\.6\.6/);
+        const older = `npm install wrapped --before=${new Date(Date.now() - 20 * 86_400_000).toISOString()}`;
+        await world.expect(older, name === 'npm 12' ? 'pass' : 'deny age');
+        if (name === 'npm 12') {
+          // It takes no notice of a shrinkwrap.
+          await world.run(older);
+          return assert.deepEqual(await locked(world), ['hijacked@1.0.0', 'wrapped@1.0.0']);
+        }
         const elsewhere = JSON.stringify(shrinkwrap).replace(world.registry.url, 'http://127.0.0.1:1');
         world.registry.publish({
           name: 'smuggler',
@@ -279,7 +281,6 @@ for (const [name, client] of Object.entries(CLIENTS)) {
           files: { 'npm-shrinkwrap.json': elsewhere },
         });
         await world.expect('npm install smuggler', 'deny source', /shrinkwrap takes hijacked from a URL/);
-        await world.expect('npm install bundle', 'deny malware', /inner@6\.6\.6/);
       });
     }
   });

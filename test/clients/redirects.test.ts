@@ -83,7 +83,7 @@ describe('JavaScript', () => {
   for (const [client, file, floor, exemption] of [
     ['yarn 4', '.yarnrc.yml', 'npmMinimalAgeGate: 20d\n', 'npmPreapprovedPackages: ["hij*"]\n'],
     ['bun', 'bunfig.toml', '[install]\nminimumReleaseAge = 2000000\n', 'minimumReleaseAgeExcludes = ["hijacked"]\n'],
-    ['pnpm', '.npmrc', 'minimum-release-age=30000\n', 'minimum-release-age-exclude[]=hijacked\n'],
+    ['pnpm 10', '.npmrc', 'minimum-release-age=30000\n', 'minimum-release-age-exclude[]=hijacked\n'],
   ] as const) {
     test(`${client}: a name exempt from its own floor is not exempt from ours`, async (context) => {
       const world = await start(context, client);

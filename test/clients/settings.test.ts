@@ -179,7 +179,7 @@ test('uv does not get to run a script from a URL', async (context) => {
   assert.deepEqual(own.requests, []);
 });
 
-for (const client of ['npm 11', 'pnpm', 'bun', 'yarn 4'] as const) {
+for (const client of ['npm 11', 'npm 12', 'pnpm 10', 'pnpm 12', 'bun', 'yarn 4'] as const) {
   test(`${client}: a young pin in an unlocked manifest is moved within its field`, async (context) => {
     const npm = ['@s/dot.ted', 'fresh'].flatMap((name) => [
       { name, version: '1.0.0' },
@@ -199,7 +199,7 @@ for (const client of ['npm 11', 'pnpm', 'bun', 'yarn 4'] as const) {
       await world.run(step);
     }
     assert.deepEqual(JSON.parse(world.read('package.json')), manifest('1.0.0'));
-    if (client !== 'npm 11') return;
+    if (CLIENTS[client].tool !== 'npm') return;
     // Each manifest is a step, and the floor deals with the ranges that are left.
     for (const path of ['package-lock.json', 'node_modules']) world.remove(path);
     world.write('package.json', { workspaces: ['web'], dependencies: { fresh: '^1.0.1', '@s/dot.ted': '1' } });

@@ -76,6 +76,7 @@ export async function createGateWorld(setup: Setup = {}) {
     '~/.yarnrc.yml',
     `npmRegistryServer: "${registry.url}"\nunsafeHttpWhitelist: [127.0.0.1]\nenableTelemetry: false\nnodeLinker: node-modules\nenableImmutableInstalls: false\nnpmMinimalAgeGate: 0\n`,
   );
+  write('~/.config/pnpm/config.yaml', 'minimumReleaseAge: 0\nupdateNotifier: false\n');
   write('~/.config/pip/pip.conf', `[global]\nindex-url = ${index.simple}\n`);
   write('~/.config/uv/uv.toml', `[[index]]\nurl = "${index.simple}"\ndefault = true\n`);
   write('package.json', { name: 'project', version: '1.0.0', private: true });

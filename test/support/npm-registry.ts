@@ -126,6 +126,11 @@ export async function startNpmRegistry(releases: Release[] = []): Promise<NpmReg
     }
     const tarball = tarballs.get(path);
     if (tarball) return { body: tarball, headers: { 'content-type': 'application/octet-stream' } };
+    const tagged = /^\/(.+)\/latest$/.exec(path)?.[1];
+    if (tagged && packages.has(tagged)) {
+      const { versions, 'dist-tags': tags } = documentOf(tagged, false);
+      return { body: versions[tags.latest] };
+    }
     if (!packages.has(path.slice(1))) return { status: 404, body: { error: 'Not found' } };
     const abbreviated = String(headers.accept).includes('application/vnd.npm.install-v1+json');
     const document = JSON.stringify(documentOf(path.slice(1), abbreviated));

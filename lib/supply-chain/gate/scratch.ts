@@ -6,6 +6,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { basename, dirname } from 'node:path';
 import type { Environment } from '../../event.ts';
+import { statOf } from '../../files.ts';
 import { isInside } from '../../paths.ts';
 import { findProgram } from '../../programs.ts';
 import { NotScanned } from '../not-scanned.ts';
@@ -118,11 +119,11 @@ export const inScratch = <Value>(job: Job, serve: Serve, work: (scratch: Scratch
 
 const defaults = new Map<string, Promise<string | undefined>>();
 
-/** The address that a client uses when nothing is configured, as the client itself prints it. */
+/** What a client prints when nothing is configured, such as its registry or version. Kept until it is replaced. */
 export function askDefault(name: string, args: string[], pattern: RegExp, job: Job): Promise<string | undefined> {
   const program = ownProgram(name, job);
   if (!program) return Promise.resolve(undefined);
-  const key = [program, ...args].join(' ');
+  const key = [program, statOf(program)?.ctimeMs, ...args].join(' ');
   const ask = async (scratch: Scratch): Promise<string | undefined> =>
     pattern.exec(
       (await scratch.run(program, args, 'home', { COLUMNS: '500', PIP_CONFIG_FILE: '/dev/null' })).output,

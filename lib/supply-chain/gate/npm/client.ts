@@ -9,9 +9,9 @@ import type { NpmSettings } from '../../npm-config.ts';
 import type { Package } from '../../packages.ts';
 import { type Job, Refusal, type Resolution, resolutionOf, unknownName } from '../plan.ts';
 import { inScratch, ownProgram, type Scratch, type Serve } from '../scratch.ts';
-import { RESOLVING_SETTINGS } from './config.ts';
+import { RESOLVING_SETTINGS } from './generation.ts';
 import { MIRROR, type Project } from './project.ts';
-import type { Registry } from './registry.ts';
+import { type Registry, SERVED_PATH } from './registry.ts';
 import { unaliased } from './specs.ts';
 
 interface Recipe {
@@ -57,6 +57,8 @@ const SAFE_SETTINGS = {
   'script-shell': '/nonexistent',
   git: '/nonexistent',
   'allow-git': 'none',
+  // npm 12 takes our own server's tarballs for remote ones. No other host can be reached.
+  'allow-remote': 'all',
   'logs-max': '0',
   'update-notifier': 'false',
   'fetch-retries': '0',
@@ -86,6 +88,13 @@ async function writeCopy(project: Project, settings: NpmSettings, scratch: Scrat
   const typed = lines
     .filter(([key]) => !key?.endsWith('-exclude'))
     .map(([key, value = '']) => [camel(key), /^(?:true|false|\d+)$/.test(value) ? JSON.parse(value) : value]);
+  const minimumReleaseAgeExclude = settings['minimum-release-age-exclude']?.split('\n');
+  const workspace = json({
+    packages: ['.'],
+    ...project.pnpmWorkspace,
+    ...Object.fromEntries(typed),
+    minimumReleaseAgeExclude,
+  });
   const npmrc = lines.map(
     ([key, value]) => `${key}${key?.endsWith('-exclude') ? '[]' : ''}=${JSON.stringify(value?.replaceAll('$', ''))}\n`,
   );
@@ -98,10 +107,11 @@ async function writeCopy(project: Project, settings: NpmSettings, scratch: Scrat
       'home/.bunfig.toml',
       `[install]\nregistry = "${scratch.base}"\nminimumReleaseAge = ${bunAge}\nminimumReleaseAgeExcludes = ${bunExempt}\n`,
     ),
-    scratch.write(
-      `tree${root}/pnpm-workspace.yaml`,
-      json({ packages: ['.'], ...project.pnpmWorkspace, ...Object.fromEntries(typed) }),
-    ),
+    // pnpm adds to this file, and cannot if it is written as JSON.
+    project.generation.pnpm &&
+      import('yaml').then(({ stringify }) =>
+        scratch.write(`tree${root}/pnpm-workspace.yaml`, stringify(JSON.parse(workspace))),
+      ),
     lockfile && scratch.write(`tree${root}/${lockfile.name}`, lockfile.text.replace(PNPM_HOOK_RECORDS, '')),
   ]);
 }
@@ -125,7 +135,7 @@ function leavesOut(packages: readonly Package[], { specs, manifests }: Project):
   return specs.some(({ origin, name, range }) => origin === 'registry' && !names.has(unaliased(name, range)[0]));
 }
 
-/** Nothing if this client cannot do it here: it is absent, fails before it asks the registry, or skips a named package. */
+/** Nothing if this client cannot do it here: it is absent or another release, fails before it asks the registry, or skips a named package. */
 export async function resolveWithClient(
   project: Project,
   settings: NpmSettings,
@@ -135,10 +145,11 @@ export async function resolveWithClient(
   const { install } = job;
   const recipe = RECIPES[install.client];
   const program = ownProgram(install.client, job);
-  if (!recipe || !program || (project.lockfile && !recipe.lockfiles.includes(project.lockfile.name))) return undefined;
+  if (!recipe || !program || project.generation.handsOver) return undefined;
+  if (project.lockfile && !recipe.lockfiles.includes(project.lockfile.name)) return undefined;
   const asked = new Set<string>();
   const serve: Serve = (path, base) => {
-    asked.add(path);
+    asked.add(SERVED_PATH.exec(path)?.[1] ?? path);
     return registry.serve(path, base);
   };
   return inScratch(job, serve, async (scratch) => {

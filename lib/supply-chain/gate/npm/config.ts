@@ -1,6 +1,6 @@
 // The settings that an install runs under. A project's own count only once they are trusted.
 import { isInside, upwardsFrom } from '../../../paths.ts';
-import { clientConfig, clientVariables, defined, RC_FILES, settingsIn } from '../../client-settings.ts';
+import { clientConfig, clientVariables, defined, type Heeded, RC_FILES, settingsIn } from '../../client-settings.ts';
 import type { Locked } from '../../lockfiles/index.ts';
 import {
   type NpmConfig,
@@ -13,15 +13,12 @@ import {
 } from '../../npm-config.ts';
 import { foreignRegistry, type Job, type Objection } from '../plan.ts';
 import { askDefault } from '../scratch.ts';
+import { type Generation, heededBy, RESOLVING_SETTINGS } from './generation.ts';
 
-/** They steer the choice of versions, and can neither run code nor reach a server. */
-export const RESOLVING_SETTINGS = `before min-release-age min-release-age-exclude minimum-release-age tag package-lock
-  minimum-release-age-exclude legacy-peer-deps force prefer-dedupe install-strategy install-links resolution-mode auto-install-peers
-  link-workspace-packages prefer-workspace-packages dedupe-peer-dependents`.split(/\s+/);
 const DIVERTS_TRAFFIC = /^(?:(?:https?-)?proxy|ca|cafile|userconfig|globalconfig)$/;
 
-export const ownConfig = async ({ install, env }: Job): Promise<NpmConfig> =>
-  clientConfig(install.client, await userNpmConfig(env), env);
+export const ownConfig = async ({ install, env }: Job, heeded?: Heeded): Promise<NpmConfig> =>
+  clientConfig(install.client, await userNpmConfig(env), env, heeded);
 
 const bare = (url: string): string => url.replace(/\/+$/, '').toLowerCase();
 
@@ -58,16 +55,21 @@ function rcPaths(root: string | undefined, { install: { client, folder }, call: 
     .flatMap((path) => RC_FILES[client].map((name) => `${path}/${name}`));
 }
 
-export async function configurationFor(root: string | undefined, job: Job): Promise<Configuration> {
+export async function configurationFor(
+  root: string | undefined,
+  generation: Generation,
+  job: Job,
+): Promise<Configuration> {
   const { inputs, env, call, install } = job;
-  const own = await ownConfig(job);
+  const heeded = heededBy(generation, job);
+  const own = await ownConfig(job, heeded);
   const result: Configuration = { config: own, objections: [], enablesScripts: undefined, scopesInQuestion: [] };
   inputs.text(`${call.places.home}/.npmrc`);
   for (const path of rcPaths(root, job)) {
     const text = inputs.text(path);
     const isTrusted = text !== undefined && call.loaded.trusted(path);
     // An untrusted file's `${VARIABLE}` stays unfilled, so that no message can show a secret.
-    const settings = await settingsIn(path, text, isTrusted ? env : {});
+    const settings = heeded(path, await settingsIn(path, text, isTrusted ? env : {}));
     if (isTrusted) {
       result.config = withProject(result.config, settings);
       continue;
@@ -90,8 +92,8 @@ export async function configurationFor(root: string | undefined, job: Job): Prom
     result.config = withProject(result.config, defined(Object.entries(settings).filter(([key]) => isHarmless(key))));
   }
   const given = {
-    ...settingsInEnvironment(install.invocation.env),
-    ...clientVariables(install.client, install.invocation.env),
+    ...heeded('npm', settingsInEnvironment(install.invocation.env)),
+    ...heeded('client', clientVariables(install.client, install.invocation.env)),
   };
   const steering = Object.entries(given).filter(
     ([key]) => RESOLVING_SETTINGS.includes(key) || key.startsWith('yarn-age-'),

@@ -6,13 +6,21 @@ import type { Project } from './project.ts';
 type Overrider = (name: string, range: string, parents: readonly string[]) => string | undefined;
 
 /** Except for classic yarn, only the overrides that hold wherever a name, or a parent and a name, appears. */
-export function overrider({ manifests, root, pnpmWorkspace }: Project, client: string, classic = false): Overrider {
+export function overrider(
+  { manifests, root, pnpmWorkspace, generation }: Project,
+  client: string,
+  classic = false,
+): Overrider {
   const field = (...path: string[]): Table => tableAt(manifests.get(root), ...path);
   const tables: Record<string, Table[]> = {
     npm: [field('overrides')],
     yarn: [field('resolutions')],
     bun: [field('resolutions'), field('overrides')],
-    pnpm: [field('resolutions'), field('pnpm', 'overrides'), tableAt(pnpmWorkspace, 'overrides')],
+    pnpm: [
+      field('resolutions'),
+      generation.pnpm === 'own' ? {} : field('pnpm', 'overrides'),
+      tableAt(pnpmWorkspace, 'overrides'),
+    ],
   };
   const entries = (tables[client] ?? []).flatMap(textEntries).filter(([, range]) => !range.startsWith('$'));
   // Classic yarn takes the first pattern that matches the whole way down, and leaves direct dependencies alone.

@@ -29,7 +29,8 @@ import {
 } from '../plan.ts';
 import { ownProgram } from '../scratch.ts';
 import { resolveWithClient, steeringOptions } from './client.ts';
-import { configurationFor, fromForeignHosts, hostOf, isConfigured, ownConfig, RESOLVING_SETTINGS } from './config.ts';
+import { configurationFor, fromForeignHosts, hostOf, isConfigured, ownConfig } from './config.ts';
+import { generationAt, RESOLVING_SETTINGS } from './generation.ts';
 import { installedAmong } from './installed.ts';
 import { loadProject, locate, PROJECT_FIELDS, type Project } from './project.ts';
 import { floorFor, redirectsFor } from './redirects.ts';
@@ -73,7 +74,8 @@ function mannerOf(yarn: string | undefined, settings: NpmSettings, { install: { 
         : undefined,
   };
   const classic = yarn !== undefined && semver.major(yarn) === 1;
-  const exempt = settings[`${client}-age-exempt`]?.split(/[\n,]/) ?? [];
+  const exempt =
+    settings[client === 'pnpm' ? 'minimum-release-age-exclude' : `${client}-age-exempt`]?.split(/[\n,]/) ?? [];
   return { highest: yarn !== undefined && !classic, cutoff: cutoffs[client], exempt, classic };
 }
 
@@ -150,8 +152,9 @@ async function plan(job: Job): Promise<Plan | undefined> {
   // A one-off run takes the project's settings, and does not depend on its manifest.
   const here = call.disk.resolve(install.folder);
   const near = install.into === 'temporary' ? await locate(here, job).catch(() => ({ root: here })) : place;
-  const { config, objections, enablesScripts, scopesInQuestion } = await configurationFor(near?.root, job);
-  const project = await loadProject(place, job);
+  const generation = await generationAt(near?.root, job);
+  const { config, objections, enablesScripts, scopesInQuestion } = await configurationFor(near?.root, generation, job);
+  const project = await loadProject(place, generation, job);
   const { lockfile } = project;
   if (lockfile?.name === 'bun.lockb')
     throw new NotScanned('bun.lockb is binary; `bun install --save-text-lockfile` replaces it');
@@ -186,7 +189,7 @@ async function plan(job: Job): Promise<Plan | undefined> {
   };
   return {
     key: [
-      [program, program && statOf(program)?.ctimeMs, yarn, project.member, strays, project.archives],
+      [program, program && statOf(program)?.ctimeMs, yarn, generation, project.member, strays, project.archives],
       [steeringOptions(install), install.client === 'yarn' && install.options.options],
       [
         registriesIn(config.settings),
@@ -242,6 +245,8 @@ async function plan(job: Job): Promise<Plan | undefined> {
       const declares = ([, manifest]: [string, Table]): unknown =>
         PROJECT_FIELDS.some((key) => at(manifest, key, name));
       const [holder] = [...project.manifests].find(declares) ?? [];
+      if (!holder && generation.pnpm === 'own')
+        return `${inputs.shown(`${project.root}/pnpm-workspace.yaml`)} under "overrides"`;
       const table = yarn ? 'resolutions' : install.client === 'pnpm' ? 'pnpm.overrides' : 'overrides';
       return `${inputs.shown(`${holder ?? project.root}/package.json`)}${holder ? '' : ` under "${table}"`}`;
     },

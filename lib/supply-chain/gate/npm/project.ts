@@ -5,11 +5,12 @@ import { expandHome, upwardsFrom } from '../../../paths.ts';
 import { parseDocument } from '../../documents.ts';
 import { foldersMatching } from '../folders.ts';
 import type { Job } from '../plan.ts';
+import type { Generation } from './generation.ts';
 import { ARCHIVE, DEPENDENCY_FIELDS, type Origin, originOf, parseSpec, type Spec, unpatched } from './specs.ts';
 
 export const PROJECT_FIELDS = [...DEPENDENCY_FIELDS, 'devDependencies'];
 const RANGE_TABLES = [...PROJECT_FIELDS, 'overrides', 'resolutions', 'catalog', 'catalogs', 'packageExtensions'];
-const PLAIN_FIELDS = `name version peerDependenciesMeta packages minimumReleaseAgeExclude peerDependencyRules
+const PLAIN_FIELDS = `name version peerDependenciesMeta packages peerDependencyRules
   ignoredOptionalDependencies`.split(/\s+/);
 const LOCKFILES: Record<string, readonly string[]> = {
   npm: ['npm-shrinkwrap.json', 'package-lock.json', 'yarn.lock'],
@@ -42,6 +43,7 @@ export interface Project {
   strays: Stray[];
   lockfile?: { path: string; name: string; text: string } | undefined;
   packageManager?: string | undefined;
+  generation: Generation;
 }
 
 const read = (path: string, { inputs }: Job): Promise<Table> => parseDocument(path, inputs.text(path));
@@ -119,10 +121,12 @@ class Reducer {
   }
 }
 
-function lockfileOf(root: string, { inputs, install }: Job): Project['lockfile'] {
+function lockfileOf(root: string, { ignoresShrinkwrap }: Generation, { inputs, install }: Job): Project['lockfile'] {
   if (install.options.has('--no-package-lock', '--no-lockfile') || install.options.value('--package-lock') === 'false')
     return undefined;
-  const candidates = (LOCKFILES[install.client] ?? []).map((name) => ({ name, path: `${root}/${name}` }));
+  const candidates = (LOCKFILES[install.client] ?? [])
+    .filter((name) => !(ignoresShrinkwrap && name === 'npm-shrinkwrap.json'))
+    .map((name) => ({ name, path: `${root}/${name}` }));
   // With no lockfile, npm keeps what is installed.
   if (install.client === 'npm' && install.action !== 'frozen') {
     candidates.push({ name: 'package-lock.json', path: `${root}/node_modules/.package-lock.json` });
@@ -132,7 +136,11 @@ function lockfileOf(root: string, { inputs, install }: Job): Project['lockfile']
 }
 
 /** With no `place`, an empty project that the specs are added to. */
-export async function loadProject(place: Awaited<ReturnType<typeof locate>> | undefined, job: Job): Promise<Project> {
+export async function loadProject(
+  place: Awaited<ReturnType<typeof locate>> | undefined,
+  generation: Generation,
+  job: Job,
+): Promise<Project> {
   const { root, member, members } = place ?? { root: '/project', member: '/project', members: [] };
   const { install } = job;
   const reducer = new Reducer(job);
@@ -158,8 +166,20 @@ export async function loadProject(place: Awaited<ReturnType<typeof locate>> | un
     manifests.set(folder, reducer.document(isOwn ? { ...manifest, devDependencies } : manifest, folder, file));
   }
   const { archives, strays } = reducer;
-  const lockfile = place && lockfileOf(root, job);
-  return { root, member, members, manifests, pnpmWorkspace, specs, archives, strays, lockfile, packageManager };
+  const lockfile = place && lockfileOf(root, generation, job);
+  return {
+    root,
+    member,
+    members,
+    manifests,
+    pnpmWorkspace,
+    specs,
+    archives,
+    strays,
+    lockfile,
+    packageManager,
+    generation,
+  };
 }
 
 /** The range that a `catalog:` entry stands for. */

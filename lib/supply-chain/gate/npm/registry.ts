@@ -9,7 +9,8 @@ import type { Serve } from '../scratch.ts';
 import { DEPENDENCY_FIELDS, originOf } from './specs.ts';
 
 const VALID_NAME = /^(?:@[\w~-][\w.~-]*\/)?[\w~-][\w.~!*'()-]*$/;
-const TARBALL_PATH = /^(.+)\/-\/[^/]+\.tgz$/;
+/** A package's name, then nothing, a tag or version, or the place of a tarball. */
+export const SERVED_PATH = /^((?:@[^/]+\/)?[^/]+)(?:\/(.+))?$/;
 const KEPT_FIELDS = `peerDependenciesMeta bundleDependencies bundledDependencies engines os cpu libc bin deprecated
   _hasShrinkwrap`.split(/\s+/);
 
@@ -63,20 +64,20 @@ export class Registry {
 
   /** Tarballs too go through here: npm opens those that hold a shrinkwrap or bundled packages. */
   readonly serve: Serve = async (path, base) => {
-    const name = TARBALL_PATH.exec(path)?.[1] ?? path;
+    const [, name = path, part] = SERVED_PATH.exec(path) ?? [];
     const document = await this.document(name);
     if (!document) return undefined;
     const pathOf = (version: string): string => `${name}/-/${name.split('/').at(-1)}-${version}.tgz`;
     const releases = Object.values(document.versions);
-    if (name !== path) {
+    if (part?.startsWith('-/')) {
       const tarball = releases.find(({ version }) => pathOf(version) === path)?.dist.tarball;
       return tarball ? { type: 'application/octet-stream', body: (await this.get(tarball)).bytes } : undefined;
     }
-    const versions = releases.map((item) => [
-      item.version,
-      { ...item, dist: { ...item.dist, tarball: base + pathOf(item.version) } },
-    ]);
-    return { type: 'application/json', body: JSON.stringify({ ...document, versions: Object.fromEntries(versions) }) };
+    const versions = Object.fromEntries(
+      releases.map((item) => [item.version, { ...item, dist: { ...item.dist, tarball: base + pathOf(item.version) } }]),
+    );
+    const found = part ? versions[document['dist-tags'][part] ?? part] : { ...document, versions };
+    return found && { type: 'application/json', body: JSON.stringify(found) };
   };
 
   private get(url: string, accept: number[] = []): Promise<Answer> {
