@@ -28,6 +28,8 @@ export interface Places {
 
 export const homeOf = (env: Environment): string => env.HOME || userInfo().homedir;
 
+export const configHomeOf = (env: Environment): string => env.XDG_CONFIG_HOME || `${homeOf(env)}/.config`;
+
 export const stateOf = (env: Environment): string => `${homeOf(env)}/.parapet`;
 
 export function placesOf(session: Pick<Session, 'cwd' | 'projectDir' | 'env'>, disk: Disk): Places {

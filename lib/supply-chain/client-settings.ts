@@ -5,7 +5,7 @@ import type { Environment } from '../event.ts';
 import { at, type Table, tableAt, textAt, textEntries, textsAt } from '../fields.ts';
 import { readText } from '../files.ts';
 import { upwardsFrom } from '../paths.ts';
-import { homeOf } from '../places.ts';
+import { configHomeOf, homeOf } from '../places.ts';
 import { parseDocument } from './documents.ts';
 import { type NpmConfig, type NpmSettings, parseNpmrc, privateScopes, settingsInEnvironment } from './npm-config.ts';
 
@@ -135,9 +135,7 @@ export async function clientConfig(
   heeded: Heeded = (_, settings) => settings,
 ): Promise<NpmConfig> {
   const pathOf = (name: string): string =>
-    env.XDG_CONFIG_HOME && name.startsWith('.config/')
-      ? `${env.XDG_CONFIG_HOME}${name.slice('.config'.length)}`
-      : `${homeOf(env)}/${name}`;
+    name.startsWith('.config/') ? configHomeOf(env) + name.slice('.config'.length) : `${homeOf(env)}/${name}`;
   const paths = (USER_FILES[client] ?? []).map(pathOf);
   const files = await Promise.all(paths.map(async (path) => heeded(path, await settingsIn(path, readText(path), env))));
   const fromEnvironment = { ...heeded('npm', npm.fromEnvironment), ...heeded('client', clientVariables(client, env)) };

@@ -78,7 +78,12 @@ export function steeringOptions({ client, options }: Install): string[] {
     );
 }
 
-async function writeCopy(project: Project, settings: NpmSettings, scratch: Scratch): Promise<void> {
+async function writeCopy(
+  project: Project,
+  settings: NpmSettings,
+  { client }: Install,
+  scratch: Scratch,
+): Promise<void> {
   const { root, lockfile } = project;
   const json = (value: unknown): string => JSON.stringify(value).replaceAll(MIRROR, `${scratch.folder}/tree`);
   const steering = RESOLVING_SETTINGS.flatMap((key) => settings[key]?.split('\n').map((value) => [key, value]) ?? []);
@@ -88,13 +93,17 @@ async function writeCopy(project: Project, settings: NpmSettings, scratch: Scrat
   const typed = lines
     .filter(([key]) => !key?.endsWith('-exclude'))
     .map(([key, value = '']) => [camel(key), /^(?:true|false|\d+)$/.test(value) ? JSON.parse(value) : value]);
-  const minimumReleaseAgeExclude = settings['minimum-release-age-exclude']?.split('\n');
-  const workspace = json({
-    packages: ['.'],
-    ...project.pnpmWorkspace,
-    ...Object.fromEntries(typed),
-    minimumReleaseAgeExclude,
-  });
+  const writeWorkspace = async (): Promise<void> => {
+    const minimumReleaseAgeExclude = settings['minimum-release-age-exclude']?.split('\n');
+    const workspace = json({
+      packages: ['.'],
+      ...project.pnpmWorkspace,
+      ...Object.fromEntries(typed),
+      minimumReleaseAgeExclude,
+    });
+    // pnpm adds to this file, and cannot if it is written as JSON.
+    await scratch.write(`tree${root}/pnpm-workspace.yaml`, (await import('yaml')).stringify(JSON.parse(workspace)));
+  };
   const npmrc = lines.map(
     ([key, value]) => `${key}${key?.endsWith('-exclude') ? '[]' : ''}=${JSON.stringify(value?.replaceAll('$', ''))}\n`,
   );
@@ -107,11 +116,7 @@ async function writeCopy(project: Project, settings: NpmSettings, scratch: Scrat
       'home/.bunfig.toml',
       `[install]\nregistry = "${scratch.base}"\nminimumReleaseAge = ${bunAge}\nminimumReleaseAgeExcludes = ${bunExempt}\n`,
     ),
-    // pnpm adds to this file, and cannot if it is written as JSON.
-    project.generation.pnpm &&
-      import('yaml').then(({ stringify }) =>
-        scratch.write(`tree${root}/pnpm-workspace.yaml`, stringify(JSON.parse(workspace))),
-      ),
+    client === 'pnpm' && writeWorkspace(),
     lockfile && scratch.write(`tree${root}/${lockfile.name}`, lockfile.text.replace(PNPM_HOOK_RECORDS, '')),
   ]);
 }
@@ -153,7 +158,7 @@ export async function resolveWithClient(
     return registry.serve(path, base);
   };
   return inScratch(job, serve, async (scratch) => {
-    await writeCopy(project, settings, scratch);
+    await writeCopy(project, settings, install, scratch);
     const { ok, output } = await scratch.run(
       program,
       argumentsFor(project, recipe, install, scratch),

@@ -1,6 +1,8 @@
 // The indexes of the user's own configuration.
+
 import { at, listAt, type Table, tableAt, textAt, textsAt } from '../../../fields.ts';
 import { readText } from '../../../files.ts';
+import { configHomeOf } from '../../../places.ts';
 import { parseDocument } from '../../documents.ts';
 import { type Network, networkOf } from '../../http.ts';
 import { NotScanned } from '../../not-scanned.ts';
@@ -81,12 +83,9 @@ function withLogin({ url, name }: IndexAddress, { env }: Job): string {
 
 /** `trusted` are a project's indexes that the user has approved. */
 export async function pythonConfig(trusted: readonly IndexAddress[], job: Job): Promise<PythonConfig> {
-  const { env, install, call } = job;
+  const { env, install } = job;
   const pip = pipConfig(job);
-  const paths = [
-    env.UV_CONFIG_FILE ?? `${env.XDG_CONFIG_HOME ?? `${call.places.home}/.config`}/uv/uv.toml`,
-    '/etc/uv/uv.toml',
-  ];
+  const paths = [env.UV_CONFIG_FILE ?? `${configHomeOf(env)}/uv/uv.toml`, '/etc/uv/uv.toml'];
   const uv = install.client === 'uv' ? await Promise.all(paths.map((path) => parseDocument(path, readText(path)))) : [];
   const ofUv = [
     ...addresses(true, env.UV_DEFAULT_INDEX, env.UV_INDEX_URL),

@@ -1,6 +1,8 @@
 // The age floor that the client itself would keep. Another client's setting, or one too new for it, holds nothing back.
+
 import { compare } from '@renovatebot/pep440';
 import { listAt, type Table, tableAt, textAt, textEntries } from '../../../fields.ts';
+import { configHomeOf } from '../../../places.ts';
 import { DAY_MS } from '../../../times.ts';
 import { parseDocument } from '../../documents.ts';
 import { normalName } from '../../packages.ts';
@@ -36,10 +38,7 @@ const byName = (entries: string[][]): Floor =>
 async function poetryFloor(project: Project, job: Job): Promise<Floor> {
   const { inputs, install, call } = job;
   const env = { ...job.env, ...install.invocation.env };
-  const homes = [
-    `${env.XDG_CONFIG_HOME ?? `${call.places.home}/.config`}/pypoetry`,
-    `${call.places.home}/Library/Application Support/pypoetry`,
-  ];
+  const homes = [`${configHomeOf(env)}/pypoetry`, `${call.places.home}/Library/Application Support/pypoetry`];
   const paths = [
     `${project.root ?? install.folder}/poetry.toml`,
     ...(env.POETRY_CONFIG_DIR ? [env.POETRY_CONFIG_DIR] : homes).map((home) => `${home}/config.toml`),

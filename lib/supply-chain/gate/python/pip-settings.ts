@@ -1,8 +1,10 @@
 // pip.conf, where any option of pip's can be set.
+
 import { editables, requirementFiles } from '../../../effects/installs/python.ts';
 import { addSetting, PIP_VARIABLES } from '../../../effects/installs/variables.ts';
 import { type Table, tableAt, textAt } from '../../../fields.ts';
 import { readText } from '../../../files.ts';
+import { configHomeOf } from '../../../places.ts';
 import { Arguments } from '../../../shell/arguments.ts';
 import type { Job } from '../plan.ts';
 import { environmentOf } from './environment.ts';
@@ -25,7 +27,7 @@ function textsOf({ env, call: { places } }: Job, ofEnvironment?: string, isolate
   const users = [
     `${places.home}/.pip/pip.conf`,
     `${places.home}/Library/Application Support/pip/pip.conf`,
-    `${env.XDG_CONFIG_HOME ?? `${places.home}/.config`}/pip/pip.conf`,
+    `${configHomeOf(env)}/pip/pip.conf`,
   ];
   const paths = ['/etc/xdg/pip/pip.conf', '/etc/pip.conf', ...(named || isolated ? [] : users)];
   return [...paths.map((path) => readText(path)), ofEnvironment, named];
